@@ -1,0 +1,131 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/pressly/goose/v3"
+
+	"github.com/miniwatch/miniwatch/internal/disk"
+)
+
+// Open opens the database at path, creating it if there is none, and applies
+// the steps in migrations/*.sql of files that it lacks.
+//
+// A step that older code would misread must run "PRAGMA user_version = N" with
+// its own number. Binaries that know fewer than N steps then refuse the file.
+func Open(ctx context.Context, path string, files fs.FS) (*DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	migrations, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	steps, err := fs.Glob(migrations, "*.sql")
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); err != nil {
+		if err := create(ctx, path, migrations); err != nil {
+			return nil, explainSetup(path, err)
+		}
+	}
+	source, err := connect(path, "FULL")
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{path: path, version: len(steps), source: source,
+		slots: make(chan struct{}, maxConns), writer: make(chan struct{}, 1)}
+	if err := db.upgrade(ctx, migrations); err != nil {
+		_ = db.Close()
+		return nil, explainSetup(path, err)
+	}
+	return db, nil
+}
+
+// create builds the file under another name, so that whatever is found at path
+// was once whole, and an empty file there is damage, not a first start.
+func create(ctx context.Context, path string, migrations fs.FS) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	unlock, err := disk.Lock(ctx, path+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	temp := path + ".new"
+	// SQLite would replay another file's leftover log into the new one.
+	for _, leftover := range []string{temp + "-journal", temp + "-wal", path + "-wal", path + "-shm"} {
+		_ = os.Remove(leftover)
+	}
+	if err := os.WriteFile(temp, nil, 0o600); err != nil {
+		return err
+	}
+	defer os.Remove(temp)
+	source, err := connect(temp, "OFF")
+	if err != nil {
+		return err
+	}
+	if err = migrate(ctx, source, migrations); err == nil {
+		_, err = source.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	}
+	if err := errors.Join(err, source.Close()); err != nil {
+		return err
+	}
+	built, err := os.ReadFile(temp)
+	if err != nil {
+		return err
+	}
+	return disk.Create(path, 0o600, disk.Bytes(built))
+}
+
+func (db *DB) upgrade(ctx context.Context, migrations fs.FS) error {
+	var applied int
+	err := db.Read(ctx, func(c *Conn) error {
+		if err := db.checkReader(c); err != nil {
+			return err
+		}
+		return c.Row("SELECT coalesce(max(version_id), 0) FROM goose_db_version").Scan(&applied)
+	})
+	if err != nil || applied >= db.version {
+		return err
+	}
+	unlock, err := disk.Lock(ctx, db.path+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return migrate(ctx, db.source, migrations)
+}
+
+func migrate(ctx context.Context, source *sql.DB, migrations fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, source, migrations, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+func (db *DB) checkReader(c *Conn) error {
+	var minimum int
+	if err := c.Row("PRAGMA user_version").Scan(&minimum); err != nil {
+		return err
+	}
+	if minimum > db.version {
+		return &Error{db.path, "needs a newer miniwatch", "it was left as it is: upgrade miniwatch",
+			fmt.Errorf("it needs schema %d, and this one knows %d", minimum, db.version)}
+	}
+	return nil
+}

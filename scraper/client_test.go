@@ -1,0 +1,202 @@
+package scraper_test
+
+import (
+	"compress/gzip"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/miniwatch/miniwatch/fixtures"
+	. "github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/scraper"
+)
+
+// onSite runs a test at noon on 2026-12-15, on a clock that skips waits.
+func onSite(t *testing.T, test func(*testing.T, *fixtures.Crosshare, *scraper.Client)) {
+	synctest.Test(t, func(t *testing.T) {
+		SleepUntil(RecordedAt)
+		site := fixtures.NewCrosshare(time.Now)
+		test(t, site, Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Contact: "me@example.org", Transport: fixtures.Network{"site.test": site}})))
+	})
+}
+
+func TestNewestTakesTwoRequests(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		p := Must(client.Newest(t.Context()))
+		Equal(t, "date", p.Date.String(), "2026-12-15")
+		requests := site.TakeRequests()
+		Equal(t, "requests", len(requests), 2)
+		Contains(t, requests[0].Header.Get("User-Agent"), "miniwatch/", " (me@example.org)")
+	})
+}
+
+func TestNewestLooksBackOneMonth(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.Break(fixtures.Fault{Path: "/2026/12", Status: 404})
+		Equal(t, "date", Must(client.Newest(t.Context())).Date.String(), "2026-11-30")
+
+		site.Break(fixtures.Fault{Path: "/2026/11", Status: 404})
+		_, err := client.Newest(t.Context())
+		Fails(t, err, "may have moved")
+		Equal(t, "kind", scraper.KindOf(err), scraper.NotFound)
+	})
+}
+
+func TestNewestIsNeverAfterToday(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.SetDelay(-72 * time.Hour)
+		Equal(t, "date", Must(client.Newest(t.Context())).Date.String(), "2026-12-15")
+		_, err := client.Get(t.Context(), scraper.Ref{Date: client.Today().AddDays(1)})
+		Fails(t, err, "has not begun")
+	})
+}
+
+func TestMarkupChanges(t *testing.T) {
+	for name, tt := range map[string]struct {
+		markup       fixtures.Markup
+		drift, lossy bool
+		kind         scraper.Kind
+	}{
+		"harmless":            {markup: fixtures.Harmless},
+		"entry shape":         {markup: fixtures.ListingJSONChanged, drift: true},
+		"cards":               {markup: fixtures.CardsChanged, drift: true},
+		"both":                {markup: fixtures.ListingJSONChanged | fixtures.CardsChanged, kind: scraper.Markup},
+		"page":                {markup: fixtures.PageChanged, lossy: true},
+		"page and its export": {markup: fixtures.PageChanged | fixtures.ExportDamaged, kind: scraper.Corrupt},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+				site.SetMarkup(tt.markup)
+				p, err := client.Newest(t.Context())
+				if Equal(t, "kind", scraper.KindOf(err), tt.kind); err != nil {
+					return
+				}
+				Equal(t, "lossy", p.Lossy, tt.lossy)
+				listing := Must(client.Recent(t.Context()))
+				Equal(t, "entries", len(listing.Entries), 15)
+				Equal(t, "drift", listing.Drift != nil, tt.drift)
+			})
+		})
+	}
+}
+
+func pageOf(site http.Handler, path string) string {
+	recorder, req := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, path, nil)
+	req.Header.Set("User-Agent", "test")
+	site.ServeHTTP(recorder, req)
+	return recorder.Body.String()
+}
+
+func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		page := pageOf(site, "/dailyminis/2026/12")
+		for name, body := range map[string]string{
+			"empty":         "",
+			"another month": pageOf(site, "/dailyminis/2026/11"),
+			"cut off":       page[:strings.Index(page, "12/9/2026")-250],
+			"deep HTML":     strings.Repeat("<div>", 100_000),
+			"deep JSON":     `<script id="__NEXT_DATA__">` + strings.Repeat("[", 1_000_000),
+		} {
+			site.Break(fixtures.Fault{Body: body, Times: 1})
+			_, err := client.Recent(t.Context())
+			Equal(t, name, scraper.KindOf(err), scraper.Markup)
+		}
+
+		first, second := strings.Index(page, "[15,"), strings.Index(page, "[14,")
+		site.Break(fixtures.Fault{Body: page[:first] + page[second:]})
+		listing := Must(client.Recent(t.Context()))
+		Equal(t, "entries when the JSON lacks one", len(listing.Entries), 15)
+		Fails(t, listing.Drift, "as many cards")
+	})
+}
+
+func TestFaults(t *testing.T) {
+	retryAfter := func(seconds string) http.Header { return http.Header{"Retry-After": {seconds}} }
+	for name, tt := range map[string]struct {
+		fault       fixtures.Fault
+		kind        scraper.Kind
+		requests    int
+		least, most time.Duration
+	}{
+		"cut body":           {fault: fixtures.Fault{Cut: true, Times: 1}, requests: 3, most: time.Second},
+		"one 500":            {fault: fixtures.Fault{Status: 500, Times: 1}, requests: 3, most: time.Second},
+		"always 500":         {fault: fixtures.Fault{Status: 500}, kind: scraper.Unreachable, requests: 3, most: time.Second},
+		"hang":               {fault: fixtures.Fault{Hang: true}, kind: scraper.Unreachable, requests: 2, most: scraper.Timeout},
+		"403":                {fault: fixtures.Refusal(), kind: scraper.Refused, requests: 1},
+		"403 on the page":    {fault: fixtures.Fault{Path: "/crosswords/", Status: 403}, kind: scraper.Refused, requests: 2},
+		"short Retry-After":  {fault: fixtures.Fault{Status: 429, Header: retryAfter("3"), Times: 1}, requests: 3, least: 3 * time.Second, most: 4 * time.Second},
+		"long Retry-After":   {fault: fixtures.Fault{Path: "/crosswords/", Status: 503, Header: retryAfter("86400")}, kind: scraper.Unreachable, requests: 2},
+		"redirect elsewhere": {fault: fixtures.Fault{Status: 302, Header: http.Header{"Location": {"http://other.test/"}}}, kind: scraper.Markup, requests: 1},
+		"redirect loop":      {fault: fixtures.Fault{Status: 302, Header: http.Header{"Location": {"/again"}}}, kind: scraper.Markup, requests: 6, most: 2 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+				site.Break(tt.fault)
+				start := time.Now()
+				_, err := client.Newest(t.Context())
+				Equal(t, "kind", scraper.KindOf(err), tt.kind)
+				Equal(t, "failed", err != nil, tt.kind != "")
+				Equal(t, "requests", len(site.TakeRequests()), tt.requests)
+				if took := time.Since(start); took < tt.least || took > tt.most {
+					t.Errorf("took %s, want %s to %s", took, tt.least, tt.most)
+				}
+			})
+		})
+	}
+}
+
+func TestRetryAfterBindsLaterCalls(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.Break(fixtures.Fault{Status: 429, Header: http.Header{"Retry-After": {"600"}}, Times: 1})
+		for range 3 {
+			_, err := client.Newest(t.Context())
+			Fails(t, err, "wait until 2026-12-15T12:10:00Z")
+		}
+		Equal(t, "requests", len(site.TakeRequests()), 1)
+		time.Sleep(10 * time.Minute)
+		Must(client.Newest(t.Context()))
+	})
+}
+
+func TestPace(t *testing.T) {
+	onSite(t, func(t *testing.T, _ *fixtures.Crosshare, client *scraper.Client) {
+		start := time.Now()
+		for range 10 {
+			Must(client.Recent(t.Context()))
+		}
+		Equal(t, "ten requests took", time.Since(start), 6*time.Second)
+	})
+}
+
+func TestPackIsWithheld(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.Publish(time.Now(), fixtures.Awkward()["pack"])
+		_, err := client.Newest(t.Context())
+		Equal(t, "withheld", errors.Is(err, scraper.Withheld), true)
+		Equal(t, "requests", len(site.TakeRequests()), 2)
+	})
+}
+
+func TestEndlessBodiesAreRefused(t *testing.T) {
+	for _, compress := range []bool{false, true} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			write := w.Write
+			if compress {
+				w.Header().Set("Content-Encoding", "gzip")
+				write = Must(gzip.NewWriterLevel(w, gzip.HuffmanOnly)).Write
+			}
+			for range 1000 {
+				if _, err := write(make([]byte, 1<<20)); err != nil {
+					return
+				}
+			}
+		}))
+		_, err := Must(scraper.New(scraper.Config{BaseURL: server.URL})).Recent(t.Context())
+		Fails(t, err, "at most 10 MB")
+		server.Close()
+	}
+}

@@ -1,0 +1,21 @@
+// Package scraper downloads Crosshare's daily mini crosswords. It stores
+// nothing; package archive adds that.
+//
+//	client, err := scraper.New(scraper.Config{Contact: "you@example.org"})
+//	...
+//	mini, err := client.Newest(ctx)
+//
+// Each step has two routes. A listing is read from the JSON in its page, else
+// from the visible cards. A puzzle is read from the JSON in its page, else from
+// Crosshare's .puz export, and is then marked Lossy.
+//
+// A failure is an [*Error], and matches its [Kind]:
+//
+//	if errors.Is(err, scraper.Markup) { ... }
+//
+// The client is a guest. It names itself, paces its requests, honours
+// Retry-After, takes 403 as final and follows no redirect off the site.
+// Crosshare's robots.txt turns crawlers away and its terms forbid mirroring:
+// fetch only what a person asked for, and get Crosshare's consent before you
+// schedule or share.
+package scraper
