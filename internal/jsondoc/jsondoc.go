@@ -24,7 +24,7 @@ func Overlay(base, top []byte) []byte {
 }
 
 // Split decodes doc into the struct T, and returns the top-level fields that T
-// has no tag for, or nil. [Join] puts them back.
+// has no tag for, or nil. [Emit] puts them back.
 func Split[T any](doc []byte) (known T, unknown []byte, err error) {
 	var rest object
 	if err := json.Unmarshal(doc, &known); err != nil {
@@ -43,8 +43,11 @@ func Split[T any](doc []byte) (known T, unknown []byte, err error) {
 	return known, unknown, err
 }
 
-// Join encodes known together with the fields that [Split] set aside.
-func Join[T any](known T, unknown []byte) ([]byte, error) {
+// Emit hands emit a backup record: known, with the fields that [Split] set aside.
+func Emit[T any](emit func(kind string, record []byte) error, kind string, known T, unknown []byte) error {
 	doc, err := json.Marshal(known)
-	return Overlay(unknown, doc), err
+	if err != nil {
+		return err
+	}
+	return emit(kind, Overlay(unknown, doc))
 }
