@@ -11,3 +11,6 @@ import (
 func NextStamp(last int64) int64 {
 	return max(last+1, time.Now().UnixNano()) + rand.Int64N(1024)
 }
+
+// MaxStamp is the highest stamp to take from outside. It leaves room for those after it.
+const MaxStamp = 1 << 62
