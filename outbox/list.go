@@ -97,8 +97,9 @@ type Stats struct {
 	Stoppages []Stoppage `json:"stoppages,omitempty"`
 	// Revision changes when a stored entry is rewritten, or joins or leaves
 	// [SelectStanding]. While it stays the same, a summary of those entries
-	// needs only the new ones.
+	// needs only those after LastID, the newest id in the store.
 	Revision int64 `json:"-"`
+	LastID   int64 `json:"-"`
 }
 
 // Pending returns how many entries are still to be sent.
@@ -130,9 +131,9 @@ func (q *Queue[T]) Stats(ctx context.Context) (s Stats, err error) {
 			return h.Scope == ThisGroup && !waiting[h.Group] || h.Scope == Outage && s.Pending() == 0
 		})
 		const pending = "FROM entries INDEXED BY pending WHERE queue = ?1 AND " + isPending
-		return c.Row(`SELECT (SELECT n FROM revision), min(created) FROM entries WHERE id IN
+		return c.Row(`SELECT (SELECT n FROM revision), (SELECT coalesce(max(id), 0) FROM entries), min(created) FROM entries WHERE id IN
 			((SELECT id `+pending+` AND due = 0 ORDER BY id LIMIT 1), (SELECT min(id) `+pending+` AND due > 0))`, q.name).
-			Scan(&s.Revision, sqlite.Time(&s.Oldest))
+			Scan(&s.Revision, &s.LastID, sqlite.Time(&s.Oldest))
 	})
 	return s, err
 }

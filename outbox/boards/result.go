@@ -1,0 +1,45 @@
+package boards
+
+import (
+	"time"
+
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
+)
+
+// Source is the only source that Boards ranks.
+const Source = "crosshare_daily_mini"
+
+// Completion is how a solve ended.
+type Completion string
+
+// The completions.
+const (
+	Clean    Completion = "clean"
+	Checked  Completion = "checked"
+	Hinted   Completion = "hinted"
+	Revealed Completion = "revealed"
+	Unsolved Completion = "unsolved"
+)
+
+// Result is the body of POST /results.
+type Result struct {
+	SourceID string `json:"sourceId"`
+	// SourcePuzzleID is Crosshare's id. It or PublishedOn may be left to the [Registry].
+	SourcePuzzleID string      `json:"sourcePuzzleId"`
+	PuzzleTitle    string      `json:"puzzleTitle,omitempty"`
+	PublishedOn    puzzle.Date `json:"publishedOn,omitzero"`
+	CompletedAt    time.Time   `json:"completedAt"`
+	ElapsedMs      int64       `json:"elapsedMs"`
+	CompletionType Completion  `json:"completionType"`
+	// CleanSolveEligible must be true for a clean solve to be ranked.
+	CleanSolveEligible bool `json:"cleanSolveEligible"`
+}
+
+// NewResult returns the result of a solve, ranked if it was clean.
+func NewResult(id string, published puzzle.Date, completion Completion, elapsed time.Duration, completedAt time.Time) Result {
+	return Result{SourceID: Source, SourcePuzzleID: id, PublishedOn: published, CompletedAt: completedAt,
+		ElapsedMs: elapsed.Milliseconds(), CompletionType: completion, CleanSolveEligible: completion == Clean}
+}
+
+// PayloadVersion implements [outbox.Versioned].
+func (Result) PayloadVersion() int { return 1 }
