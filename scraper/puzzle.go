@@ -72,7 +72,7 @@ func (c *Client) Export(ctx context.Context, entry Entry) (*puzzle.Puzzle, error
 	if err := checkID(entry.ID); err != nil {
 		return nil, err
 	}
-	resp, err := (&call{Client: c, isExport: true}).do(ctx, c.root+"/api/puz/"+entry.ID, "")
+	resp, err := (&call{Client: c, isExport: true}).do(ctx, c.ExportURL(entry.ID), "")
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +89,9 @@ func (c *Client) Export(ctx context.Context, entry Entry) (*puzzle.Puzzle, error
 	p.Author, p.Notes = cmp.Or(entry.Author, p.Author), exportCredit.ReplaceAllString(p.Notes, "")
 	return p, nil
 }
+
+// ExportURL returns the address of a puzzle's .puz export.
+func (c *Client) ExportURL(id string) string { return c.root + "/api/puz/" + id }
 
 func checkID(id string) error {
 	if !idPattern.MatchString(id) {

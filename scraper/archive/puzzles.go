@@ -50,6 +50,11 @@ func (a *Archive) PuzzleJSON(ctx context.Context, ref scraper.Ref, mode Mode) ([
 	return slices.Concat(found.doc[:len(found.doc)-1], []byte(","), added[1:]), freshness, nil
 }
 
+// Find returns the entry for a date, asking for its listing if that is needed.
+func (a *Archive) Find(ctx context.Context, date puzzle.Date) (scraper.Entry, error) {
+	return a.lookup(Default).entry(ctx, scraper.Ref{Date: date})
+}
+
 // storedPuzzle is zero if the puzzle is not stored.
 type storedPuzzle struct {
 	doc     []byte
