@@ -1,6 +1,8 @@
 package boards
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -20,6 +22,15 @@ const (
 	Revealed Completion = "revealed"
 	Unsolved Completion = "unsolved"
 )
+
+// ParseCompletion reads a completion in any case.
+func ParseCompletion(s string) (Completion, error) {
+	switch completion := Completion(strings.ToLower(trim(s))); completion {
+	case Clean, Checked, Hinted, Revealed, Unsolved:
+		return completion, nil
+	}
+	return "", fmt.Errorf("completionType must be clean, checked, hinted, revealed or unsolved, not %.20q", s)
+}
 
 // Result is the body of POST /results.
 type Result struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -75,14 +74,14 @@ func awaitID(r Result) outbox.Outcome {
 func (c *Client) admit(ctx context.Context, r *Result) error {
 	givenID := r.SourcePuzzleID
 	r.SourceID, r.SourcePuzzleID, r.CompletedAt = trim(r.SourceID), trim(r.SourcePuzzleID), r.CompletedAt.UTC()
-	r.CompletionType = Completion(strings.ToLower(trim(string(r.CompletionType))))
-	switch {
+	var unknown error
+	switch r.CompletionType, unknown = ParseCompletion(string(r.CompletionType)); {
 	case r.SourceID != Source:
 		return ineligible("sourceId must be %s, not %.80q", Source, r.SourceID)
 	case givenID != "" && r.SourcePuzzleID == "", clip(r.SourcePuzzleID, maxIDUnits) != r.SourcePuzzleID:
 		return ineligible("sourcePuzzleId must be Crosshare's id, of 1 to %d characters", maxIDUnits)
-	case !slices.Contains([]Completion{Clean, Checked, Hinted, Revealed, Unsolved}, r.CompletionType):
-		return ineligible("completionType must be clean, checked, hinted, revealed or unsolved, not %.20q", r.CompletionType)
+	case unknown != nil:
+		return ineligible("%v", unknown)
 	case r.ElapsedMs < minElapsed.Milliseconds():
 		return ineligible("a solve must take at least 3 seconds, and elapsedMs is %d", r.ElapsedMs)
 	case r.ElapsedMs > maxElapsed.Milliseconds():

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"os"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
+)
+
+type getCmd struct {
+	When   words  `arg:"" optional:"" help:"today, yesterday, a date, an id, a link or a month. The default is the newest mini."`
+	Output string `short:"o" placeholder:"FILE|DIR/|-" help:"Where to save. The default is the current folder."`
+	Format string `placeholder:"puz|ipuz|json" help:"The default is puz, or ipuz where .puz cannot hold the puzzle."`
+	offlineFlag
+	Refresh bool `help:"Fetch it again."`
+	Force   bool `help:"Overwrite a different file."`
+}
+
+func (getCmd) Help() string {
+	return examples("get", "get 2026-11-20 --format ipuz", "get 2026-11 -o minis/")
+}
+
+func (cmd getCmd) Run(c *cli) error {
+	req, err := cmd.request(c)
+	if err != nil {
+		return err
+	}
+	a, err := c.open()
+	if err != nil {
+		return err
+	}
+	saved, err := a.Get(c.ctx, req)
+	if err != nil && app.ProblemOf(err).Kind != app.KindIncomplete {
+		return err
+	}
+	c.noteStale(saved.Freshness)
+	for _, skip := range saved.Skipped {
+		note("skipped %s (%s): %s", skip.Date, skip.Kind, skip.Message)
+	}
+	for _, file := range saved.Files {
+		if file.Lossy {
+			note("lossy: %s came from Crosshare's export, which can lose shading and circles", file.Path)
+		}
+	}
+	if req.Stream != nil {
+		return nil
+	}
+	return reportPartial(c, saved, err, func(p printer) {
+		for _, file := range saved.Files {
+			p.line("%s", file.Path)
+		}
+	})
+}
+
+func (cmd getCmd) request(c *cli) (req app.GetRequest, err error) {
+	req = app.GetRequest{When: cmd.When.String(), Output: cmd.Output, Mode: cmd.mode(), Force: cmd.Force}
+	switch {
+	case cmd.Refresh && cmd.Offline:
+		return req, app.Usagef("--refresh and --offline contradict each other; use one")
+	case cmd.Output == "-" && c.JSON:
+		return req, app.Usagef("-o - and --json both write to stdout; use --format json for the puzzle itself")
+	case cmd.Refresh:
+		req.Mode = archive.Refresh
+	}
+	if cmd.Output == "-" {
+		req.Stream = toStdout
+	}
+	if isTerminal(os.Stderr) {
+		req.Progress = progressBar()
+	}
+	if cmd.Format != "" {
+		req.Format, err = puzzle.ParseFormat(cmd.Format)
+	}
+	return req, app.Usage(err)
+}
+
+func toStdout(file []byte, format puzzle.Format) error {
+	if isTerminal(os.Stdout) {
+		if format == puzzle.Puz {
+			return app.Usagef("a .puz file is binary; redirect it, or use `miniwatch show`")
+		}
+		file = text.JSON(file)
+	}
+	_, err := os.Stdout.Write(file)
+	return err
+}
+
+func progressBar() func(done, total int) {
+	var bar *progressbar.ProgressBar
+	return func(done, total int) {
+		if bar == nil {
+			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set(done)
+	}
+}

@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch/internal/backup"
+	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/outbox"
+	"github.com/miniwatch/miniwatch/scraper/archive"
+)
+
+func (a *App) stores(ctx context.Context) (map[string]backup.Store, error) {
+	puzzles, err := a.Archive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	queues, err := a.openQueues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	monitor, err := a.Monitor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]backup.Store{
+		archive.KindListing: puzzles, archive.KindPuzzle: puzzles, outbox.KindEntry: queues.store, canary.KindRun: monitor.History,
+	}, nil
+}
+
+// ExportTo streams a backup, which holds no credentials.
+func (a *App) ExportTo(ctx context.Context, w io.Writer) (records int, err error) {
+	stores, err := a.stores(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return backup.Write(ctx, w, stores[archive.KindPuzzle], stores[outbox.KindEntry], stores[canary.KindRun])
+}
+
+// Exported is a backup that was written.
+type Exported struct {
+	Path    string `json:"path"`
+	Records int    `json:"records"`
+}
+
+// Export writes a backup file. Without force it replaces only an earlier backup.
+func (a *App) Export(ctx context.Context, path string, force bool) (Exported, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !force && !startsWith(path, []byte(backup.Prefix), false) {
+		return Exported{}, Failf(KindExists, "%s is already there and is not a backup; name another file, or use --force", path)
+	}
+	exported := Exported{Path: path}
+	err := disk.Replace(path, 0o600, func(w io.Writer) (err error) {
+		exported.Records, err = a.ExportTo(ctx, w)
+		return err
+	})
+	return exported, err
+}
+
+// Import merges a backup file. If it skipped records of a newer version, it
+// returns the tally with an error of [KindIncomplete].
+func (a *App) Import(ctx context.Context, path string) (backup.Tally, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return backup.Tally{}, err
+	}
+	defer file.Close()
+	stores, err := a.stores(ctx)
+	if err != nil {
+		return backup.Tally{}, err
+	}
+	tally, err := backup.Merge(ctx, file, stores)
+	if err != nil {
+		return tally, fmt.Errorf("%s: %w", path, err)
+	}
+	if tally.Skipped > 0 {
+		return tally, Failf(KindIncomplete, "skipped %d of %d records, which need a newer miniwatch; upgrade, and import %s again", tally.Skipped, tally.Records, path)
+	}
+	return tally, nil
+}

@@ -1,0 +1,50 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/miniwatch/miniwatch/scraper"
+	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
+)
+
+const missedDays = 7
+
+// Daily is the daily download. It remembers pack puzzles, so as to ask for each once.
+type Daily struct {
+	App      *App
+	withheld map[puzzle.Date]bool
+}
+
+// Fetch stores today's mini and those missed in the past week. Its error is
+// today's: the other days get another try tomorrow.
+func (d *Daily) Fetch(ctx context.Context) error {
+	store, err := d.App.Archive(ctx)
+	if err != nil {
+		return err
+	}
+	if d.withheld == nil {
+		d.withheld = map[puzzle.Date]bool{}
+	}
+	today, site := d.App.client.Today(), siteHealth{}
+	delete(d.withheld, today.AddDays(-missedDays-1))
+	fetch := func(date puzzle.Date) error {
+		gaps, err := store.Gaps(ctx)
+		if err != nil || gaps.Has(date) || d.withheld[date] {
+			return err
+		}
+		if _, _, err = site.fetch(ctx, store, date, archive.Default); errors.Is(err, scraper.Withheld) {
+			d.withheld[date] = true
+			return nil
+		}
+		return err
+	}
+	todays := fetch(today)
+	for n := 1; n <= missedDays && ctx.Err() == nil && !errors.Is(todays, scraper.Unreachable) && site.down == nil; n++ {
+		if err := fetch(today.AddDays(-n)); err != nil && ctx.Err() == nil {
+			d.App.Logger().Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", kindOf(err), "error", err)
+		}
+	}
+	return todays
+}

@@ -1,0 +1,127 @@
+package web
+
+import (
+	"errors"
+	"mime"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
+)
+
+const (
+	maxBody     = 1 << 20
+	canaryGap   = time.Minute
+	defaultRuns = 100
+	maxRuns     = 1000
+)
+
+func (s *server) health(w http.ResponseWriter, r *http.Request) error {
+	status, body := http.StatusOK, "ok"
+	if err := s.app.Ping(r.Context()); err != nil {
+		// Anyone may call this route, so the cause goes only to the log.
+		s.app.Logger().Error("the health check failed", "error", err)
+		status, body = http.StatusServiceUnavailable, "failing"
+	}
+	return sendJSON(w, r, status, map[string]string{"status": body})
+}
+
+func player(r *http.Request) string { return r.URL.Query().Get("player") }
+
+func (s *server) status(r *http.Request) (app.Status, error) {
+	return s.app.Status(r.Context(), player(r))
+}
+
+func (s *server) months(r *http.Request) (app.Months, error) { return s.app.Months(r.Context()) }
+
+func (s *server) listing(r *http.Request) (archive.Listing, error) {
+	return s.app.Listing(r.Context(), r.PathValue("month"), archive.Default)
+}
+
+func (s *server) puzzle(w http.ResponseWriter, r *http.Request) error {
+	format := puzzle.JSON
+	if name := r.URL.Query().Get("format"); name != "" {
+		var err error
+		if format, err = puzzle.ParseFormat(name); err != nil {
+			return app.Usage(err)
+		}
+	}
+	if format == puzzle.JSON {
+		doc, _, err := s.app.PuzzleJSON(r.Context(), r.PathValue("when"), archive.Default)
+		if err == nil {
+			send(w, r, http.StatusOK, jsonType, append(doc, '\n'))
+		}
+		return err
+	}
+	p, freshness, err := s.app.Puzzle(r.Context(), r.PathValue("when"), archive.Default)
+	if err != nil {
+		return err
+	}
+	file, err := p.Encode(format)
+	if err != nil {
+		return err
+	}
+	// A file has no place for its freshness.
+	w.Header().Set("X-Miniwatch-Stale", strconv.FormatBool(freshness.Stale))
+	w.Header().Set("X-Miniwatch-Fetched-At", freshness.FetchedAt.Format(time.RFC3339))
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": p.FileName(format)}))
+	send(w, r, http.StatusOK, map[puzzle.Format]string{puzzle.Puz: "application/x-crossword", puzzle.IPuz: jsonType}[format], file)
+	return nil
+}
+
+// flag reads a query parameter such as ?all, ?all=1 or ?all=false.
+func flag(r *http.Request, name string) bool {
+	on, err := strconv.ParseBool(r.URL.Query().Get(name))
+	return on || err != nil && r.URL.Query().Has(name)
+}
+
+func (s *server) outbox(r *http.Request) (app.Entries, error) {
+	return s.app.Outbox(r.Context(), flag(r, "all"))
+}
+
+func (s *server) flush(r *http.Request) (app.Entries, error) { return s.app.FlushAll(r.Context()) }
+
+func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
+	entries, err := s.app.SubmitBodies(r.Context(), player(r), http.MaxBytesReader(w, r.Body, maxBody))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return app.Failf(kindTooLarge, "the body is over 1 MB; send fewer results at a time")
+	}
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, r, http.StatusAccepted, entries)
+}
+
+func (s *server) standings(r *http.Request) (app.Standings, error) {
+	return s.app.Standings(r.Context(), player(r))
+}
+
+func (s *server) widget(r *http.Request) (app.Widget, error) {
+	return s.app.Widget(r.Context(), player(r))
+}
+
+func (s *server) runs(r *http.Request) (app.Runs, error) {
+	limit := defaultRuns
+	if typed := r.URL.Query().Get("limit"); typed != "" {
+		if limit, _ = strconv.Atoi(typed); limit < 1 || limit > maxRuns {
+			return app.Runs{}, app.Usagef("limit must be from 1 to %d", maxRuns)
+		}
+	}
+	return s.app.Runs(r.Context(), limit)
+}
+
+func (s *server) runCanary(r *http.Request) (app.Checked, error) {
+	s.mu.Lock()
+	tooSoon := s.app.Now().Sub(s.lastCanary).Abs() < canaryGap
+	if !tooSoon {
+		s.lastCanary = s.app.Now()
+	}
+	s.mu.Unlock()
+	if tooSoon {
+		return app.Checked{}, app.Failf(kindTooSoon, "the canary was run less than a minute ago; wait, or read its last run")
+	}
+	return s.app.RunCanary(r.Context())
+}

@@ -1,0 +1,127 @@
+package web
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/outbox/boards"
+	"github.com/miniwatch/miniwatch/scraper"
+)
+
+const jsonType = "application/json"
+
+// Kinds of failure that only HTTP has.
+const (
+	kindNoToken   scraper.Kind = "no_token"
+	kindForbidden scraper.Kind = "forbidden"
+	kindMethod    scraper.Kind = "method"
+	kindTooLarge  scraper.Kind = "too_large"
+	kindTooOld    scraper.Kind = "client_too_old"
+	kindTooSoon   scraper.Kind = "too_soon"
+)
+
+var statuses = map[scraper.Kind]int{
+	app.KindUsage:         http.StatusBadRequest,
+	app.KindInvalid:       http.StatusBadRequest,
+	kindNoToken:           http.StatusUnauthorized,
+	kindForbidden:         http.StatusForbidden,
+	scraper.Withheld:      http.StatusForbidden,
+	scraper.NotFound:      http.StatusNotFound,
+	app.KindNoCredentials: http.StatusNotFound,
+	kindMethod:            http.StatusMethodNotAllowed,
+	kindTooLarge:          http.StatusRequestEntityTooLarge,
+	app.KindIneligible:    http.StatusUnprocessableEntity,
+	app.KindUnsupported:   http.StatusUnprocessableEntity,
+	kindTooOld:            http.StatusUpgradeRequired,
+	kindTooSoon:           http.StatusTooManyRequests,
+	scraper.Refused:       http.StatusBadGateway,
+	scraper.Markup:        http.StatusBadGateway,
+	scraper.Corrupt:       http.StatusBadGateway,
+	scraper.Unreachable:   http.StatusServiceUnavailable,
+}
+
+// classify returns err as a problem and a status, and logs it if it is our own fault.
+func (s *server) classify(w http.ResponseWriter, r *http.Request, err error) (*app.Problem, int) {
+	problem := app.ProblemOf(err)
+	status := cmp.Or(statuses[problem.Kind], http.StatusInternalServerError)
+	if _, upstream := errors.AsType[*boards.Error](err); upstream && problem.Kind != scraper.Unreachable {
+		status = http.StatusBadGateway // its 401 or 426 is not our caller's
+	}
+	if problem.Kind == kindTooSoon {
+		w.Header().Set("Retry-After", strconv.Itoa(int(canaryGap.Seconds())))
+	}
+	if status == http.StatusInternalServerError && r.Context().Err() == nil {
+		s.app.Logger().Error("a request failed", "route", r.Pattern, "error", err)
+	}
+	return problem, status
+}
+
+func (s *server) failJSON(w http.ResponseWriter, r *http.Request, err error) {
+	var body struct {
+		Error struct {
+			*app.Problem
+			// Code is where Crosscue's clients look.
+			Code scraper.Kind `json:"code,omitempty"`
+		} `json:"error"`
+	}
+	problem, status := s.classify(w, r, err)
+	if body.Error.Problem = problem; status == http.StatusUpgradeRequired {
+		body.Error.Code = problem.Kind
+	}
+	_ = sendJSON(w, r, status, body) // strings always encode
+}
+
+// answer makes a handler of a use case.
+func answer[T any](useCase func(*http.Request) (T, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		body, err := useCase(r)
+		if err != nil {
+			return err
+		}
+		return sendJSON(w, r, http.StatusOK, body)
+	}
+}
+
+// button makes a form's target of a use case.
+func button[T any](useCase func(*http.Request) (T, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		_, err := useCase(r)
+		if err == nil {
+			http.Redirect(w, r, "/", http.StatusSeeOther)
+		}
+		return err
+	}
+}
+
+func sendJSON[T any](w http.ResponseWriter, r *http.Request, status int, body T) error {
+	data, err := json.Marshal(body)
+	if err == nil {
+		send(w, r, status, jsonType, append(data, '\n'))
+	}
+	return err
+}
+
+func send(w http.ResponseWriter, r *http.Request, status int, contentType string, body []byte) {
+	header := w.Header()
+	header.Set("Cache-Control", "no-cache")
+	if status == http.StatusOK && r.Method != http.MethodPost {
+		sum := sha256.Sum256(body)
+		etag := `"` + hex.EncodeToString(sum[:12]) + `"`
+		header.Set("Etag", etag)
+		if held := r.Header.Get("If-None-Match"); held == "*" || strings.Contains(held, etag) {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+	}
+	header.Set("Content-Type", contentType)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
