@@ -58,6 +58,11 @@ func stop(c *sqlite.Conn, queue, group string, o Outcome, now time.Time) error {
 	if o.scope != ThisGroup {
 		group = ""
 	}
+	if o.scope == Everything { // the hold takes over from an outage, with its own probes
+		if err := c.Exec("DELETE FROM holds WHERE queue = ? AND scope = 'outage'", queue); err != nil {
+			return err
+		}
+	}
 	return c.Exec(`INSERT INTO holds (queue, scope, grp, reason, detail, since, updated, until, repeats, last_id)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7, 1, (SELECT coalesce(max(id), 0) FROM entries))
 		ON CONFLICT DO UPDATE SET since = iif(reason = ?4, since, ?6), reason = ?4, detail = ?5, updated = ?6, until = ?7,

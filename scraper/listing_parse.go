@@ -130,14 +130,14 @@ func (c *Client) entriesFromCards(doc *goquery.Document, month Month) ([]Entry, 
 		title := card.FindMatcher(cardTitle)
 		_, byline, hasByline := strings.Cut(card.FindMatcher(cardByline).Text(), "By ")
 		if id == "" || err != nil || title.Length() == 0 || !hasByline {
-			markup, _ := card.Html()
+			markup, _ := goquery.OuterHtml(card)
 			return nil, fmt.Errorf(`expected card %d to have a /crosswords/ link, an h3 with M/D/YYYY, an h4 and a p with "By", found %s`, i+1, excerpt([]byte(markup)))
 		}
 		author, _, _ := strings.Cut(byline, " · Published by")
 		entries = append(entries, Entry{Date: puzzle.DateOf(day), ID: id, URL: url, Title: title.Text(), Author: strings.TrimSpace(author)})
 	}
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("expected %s, found none in %s", cardSelector, describePage(doc))
+		return nil, fmt.Errorf("expected %s, found %s around the first puzzle link", cardSelector, describeLink(doc))
 	}
 	return ordered(entries, month)
 }

@@ -77,6 +77,11 @@ func describePage(doc *goquery.Document) string {
 		strings.Join(strings.Fields(text.Clip(doc.Find("body").Text(), 1000)), " "))
 }
 
+func describeLink(doc *goquery.Document) string {
+	markup, _ := goquery.OuterHtml(doc.FindMatcher(cardLink).Parent())
+	return cmp.Or(excerpt([]byte(markup)), "nothing")
+}
+
 func describeProps(doc *goquery.Document) string {
 	props, _ := pageProps[map[string]json.RawMessage](doc)
 	var fields []string

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/miniwatch/miniwatch/outbox/boards"
@@ -51,8 +50,6 @@ func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
 	switch {
 	case err == nil:
 		return standingsOf(player, fetched), nil
-	case kindOf(err) == KindNoCredentials:
-		return Standings{}, fmt.Errorf("%w; run `miniwatch boards join` or `miniwatch boards login`", err)
 	case !haveStored || ctx.Err() != nil:
 		return Standings{}, err
 	}

@@ -174,7 +174,7 @@ func (s Status) warnings(now time.Time) []Problem {
 		warnings = append(warnings, *blocked)
 	}
 	for _, stop := range s.Outbox.Stoppages {
-		warn(stop.Scope == outbox.ThisGroup, scraper.Kind(stop.Reason), "the results of %s are held: %s", stop.Group, stop.Detail)
+		warn(stop.Scope == outbox.ThisGroup, scraper.Kind(stop.Reason), "the results of player %q are held: %s", stop.Group, stop.Detail)
 		warn(stop.Scope == outbox.Outage, scraper.Unreachable, "results are waiting: %s", stop.Detail)
 		warn(stop.Scope == outbox.Everything, scraper.Kind(stop.Reason), "%s", stop.Detail)
 	}

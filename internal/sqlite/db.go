@@ -87,12 +87,16 @@ func (db *DB) Close() error {
 			<-db.slots
 		}
 	}()
+	return errors.Join(db.closeIdle(), db.source.Close())
+}
+
+func (db *DB) closeIdle() error {
 	var errs []error
 	for _, conn := range db.idle {
 		errs = append(errs, conn.close())
 	}
 	db.idle = nil
-	return errors.Join(append(errs, db.source.Close())...)
+	return errors.Join(errs...)
 }
 
 func acquire(ctx context.Context, semaphore chan struct{}) error {

@@ -41,6 +41,7 @@ func Open(ctx context.Context, path string, files fs.FS) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	source.SetMaxIdleConns(0) // we keep our own
 	db := &DB{path: path, version: len(steps), source: source,
 		slots: make(chan struct{}, maxConns), writer: make(chan struct{}, 1)}
 	if err := db.upgrade(ctx, migrations); err != nil {
@@ -106,7 +107,8 @@ func (db *DB) upgrade(ctx context.Context, migrations fs.FS) error {
 		return err
 	}
 	defer unlock()
-	return migrate(ctx, db.source, migrations)
+	// A connection opened before the change would prepare statements against the old schema.
+	return errors.Join(db.closeIdle(), migrate(ctx, db.source, migrations))
 }
 
 func migrate(ctx context.Context, source *sql.DB, migrations fs.FS) error {

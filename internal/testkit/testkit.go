@@ -111,3 +111,13 @@ func Recorded(t testing.TB, name string) []byte {
 	}
 	return Must(os.ReadFile(filepath.Join(dir, name)))
 }
+
+// Eventually waits for something that another process does.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting for " + what)
+		}
+	}
+}

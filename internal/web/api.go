@@ -72,14 +72,14 @@ func (s *server) puzzle(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// flag reads a query parameter such as ?all, ?all=1 or ?all=false.
-func flag(r *http.Request, name string) bool {
+// isSet reads a query parameter such as ?all, ?all=1 or ?all=false.
+func isSet(r *http.Request, name string) bool {
 	on, err := strconv.ParseBool(r.URL.Query().Get(name))
 	return on || err != nil && r.URL.Query().Has(name)
 }
 
 func (s *server) outbox(r *http.Request) (app.Entries, error) {
-	return s.app.Outbox(r.Context(), flag(r, "all"))
+	return s.app.Outbox(r.Context(), isSet(r, "all"))
 }
 
 func (s *server) flush(r *http.Request) (app.Entries, error) { return s.app.FlushAll(r.Context()) }

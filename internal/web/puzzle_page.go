@@ -33,7 +33,7 @@ func (s *server) puzzlePage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	view := puzzleView{frame: s.frame(p.Title), Puzzle: p, Freshness: freshness, When: cmp.Or(p.Date.String(), p.ID), Solution: flag(r, "solution"), Density: density(p)}
+	view := puzzleView{frame: s.frame(p.Title), Puzzle: p, Freshness: freshness, When: cmp.Or(p.Date.String(), p.ID), Solution: isSet(r, "solution"), Density: density(p)}
 	for y, row := range p.Cells() {
 		for x, cell := range row {
 			if !cell.Hidden {

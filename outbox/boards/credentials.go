@@ -88,7 +88,7 @@ func (c *Client) identity(player string) (identity, error) {
 	url := cmp.Or(c.config.URL, stored.Current)
 	who := stored.Servers[url]
 	if who.url = url; who.Token == "" {
-		return who, fmt.Errorf("%w: player %q has not joined or logged in at %s", ErrNoCredentials, player, cmp.Or(url, "any Boards address"))
+		return who, fmt.Errorf("player %q has %w for %s; join a board or log in", player, ErrNoCredentials, cmp.Or(url, "Challenge Boards"))
 	}
 	return who, nil
 }

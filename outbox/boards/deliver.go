@@ -74,7 +74,7 @@ func (c *Client) deliver(ctx context.Context, entry outbox.Entry[Result]) outbox
 	}
 	who, err := c.identity(entry.Group)
 	if err != nil {
-		return outbox.Hold(outbox.ThisGroup, ReasonNoCredentials, err.Error(), time.Minute)
+		return outbox.Hold(outbox.ThisGroup, ReasonNoCredentials, err.Error(), 15*time.Minute)
 	}
 	var answer struct {
 		Accepted *bool  `json:"accepted"`

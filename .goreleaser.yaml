@@ -1,0 +1,23 @@
+version: 2
+project_name: miniwatch
+
+builds:
+  - main: ./cmd/miniwatch
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X github.com/miniwatch/miniwatch/internal/version.release={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, CHANGELOG.md, docs]
+
+release:
+  github:
+    owner: miniwatch
+    name: miniwatch
