@@ -20,6 +20,7 @@ const (
 	maxDetail  = 12_000
 	maxSummary = 150
 	maxListed  = 60
+	maxLink    = 500
 )
 
 // Report is the result of one check. Its text is shown as code, so it can
@@ -60,7 +61,7 @@ func (i *Issuer) readMark(body string) (m mark, ok bool) {
 	return m, ok
 }
 
-var plainLink = regexp.MustCompile(`^https?://[\w.:/-]{1,500}$`)
+var plainLink = regexp.MustCompile(`^https?://[\w.:/-]+$`)
 
 // compose writes reports as one text that ends in the state of the last.
 func (i *Issuer) compose(intro string, reports []Report) string {
@@ -93,7 +94,7 @@ func (i *Issuer) compose(intro string, reports []Report) string {
 		state = "Failing"
 	}
 	fmt.Fprintf(&body, "**%s** as of %s: %s", state, text.Stamp(last.At), code(last.Summary))
-	if plainLink.MatchString(last.Link) {
+	if len(last.Link) <= maxLink && plainLink.MatchString(last.Link) {
 		fmt.Fprintf(&body, " ([run](%s))", last.Link)
 	}
 	return body.String() + "\n"

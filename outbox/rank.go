@@ -34,12 +34,16 @@ func addAll(c *sqlite.Conn, batch []*submission) error {
 
 // add stores r, or replaces it with the stored entry that it repeats.
 func add(c *sqlite.Conn, r *row) error {
+	// Most keys are new, and this costs a third of reading a row.
+	var known bool
+	if err := c.Row("SELECT EXISTS (SELECT 1 FROM entries "+ofKey+")", r.Queue, r.Key).Scan(&known); err != nil {
+		return err
+	} else if !known {
+		return r.insert(c)
+	}
 	head, err := headOf(c, r)
 	if err != nil {
 		return err
-	}
-	if head.id == 0 {
-		return r.insert(c)
 	}
 	if twin, err := twinOf(c, r, head); err != nil || twin.id != 0 {
 		*r = twin

@@ -19,11 +19,25 @@ const nextDataSelector = "script#__NEXT_DATA__"
 var nextData = goquery.Single(nextDataSelector)
 
 func parseHTML(page []byte) (*goquery.Document, error) {
-	doc, err := goquery.NewDocumentFromReader(bytes.NewReader(page))
+	doc, err := goquery.NewDocumentFromReader(bytes.NewReader(withoutIcons(page)))
 	if err != nil {
 		return nil, fmt.Errorf("expected an HTML page, found: %w", err)
 	}
 	return doc, nil
+}
+
+// withoutIcons drops the inline SVG, which is half the cost of parsing a page,
+// and would crowd the cards out of a report.
+func withoutIcons(page []byte) []byte {
+	kept := make([]byte, 0, len(page))
+	for {
+		before, icon, _ := bytes.Cut(page, []byte("<svg"))
+		_, after, closed := bytes.Cut(icon, []byte("</svg>"))
+		if !closed || bytes.Contains(before, []byte("__NEXT_DATA__")) { // data is never touched
+			return append(kept, page...)
+		}
+		kept, page = append(kept, before...), after
+	}
 }
 
 // pageProps decodes the data that Next.js leaves in each page.

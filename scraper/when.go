@@ -91,6 +91,9 @@ func ParseMonth(s string) (Month, error) {
 }
 
 func parseDate(s string) (puzzle.Date, error) {
+	if day, err := time.Parse(time.DateOnly, s); err == nil && isYear(day.Year()) { // what programs send
+		return puzzle.DateOf(day), nil
+	}
 	n, named := dateParts(s)
 	if len(n) == 1 && named == 0 && len(s) == len("20261120") {
 		n = []int{n[0] / 10000, n[0] / 100 % 100, n[0] % 100}

@@ -112,6 +112,17 @@ func TestHousekeepingKeepsResultsAndPuzzles(t *testing.T) {
 	Equal(t, "kept", []int{status.Archive.Puzzles, status.Outbox.Delivered, status.Alerts.Delivered}, []int{1, 1, 1})
 }
 
+func TestPassing404DoesNotStrandAResult(t *testing.T) {
+	w, clock, a := setUp(t)
+	w.Join(t, a)
+	w.Site.Break(fixtures.Fault{Status: 404})
+	queued := Must(a.SubmitSolve(t.Context(), "", app.Solve{When: "yesterday", Time: "91", Completion: "clean"}))
+	Equal(t, "reason", a.Deliver(t.Context(), queued).Entries[0].Reason, "awaiting_id")
+	w.Site.Mend()
+	clock.Advance(time.Hour)
+	Equal(t, "state", Must(a.FlushAll(t.Context())).Entries[0].State, "delivered")
+}
+
 func TestDamagedArchiveDoesNotBlockResults(t *testing.T) {
 	w, clock, a := setUp(t)
 	OK(t, os.WriteFile(filepath.Join(w.Config.DataDir, "archive.db"), []byte(strings.Repeat("damage ", 100)), 0o600))

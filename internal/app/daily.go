@@ -15,6 +15,7 @@ const missedDays = 7
 type Daily struct {
 	App      *App
 	withheld map[puzzle.Date]bool
+	filledOn puzzle.Date
 }
 
 // Fetch stores today's mini and those missed in the past week. Its error is
@@ -41,7 +42,12 @@ func (d *Daily) Fetch(ctx context.Context) error {
 		return err
 	}
 	todays := fetch(today)
-	for n := 1; n <= missedDays && ctx.Err() == nil && !errors.Is(todays, scraper.Unreachable) && site.down == nil; n++ {
+	// Whatever broke today's would break the others, unless it is only late.
+	if todays != nil && !errors.Is(todays, scraper.NotFound) || d.filledOn == today {
+		return todays
+	}
+	d.filledOn = today
+	for n := 1; n <= missedDays && ctx.Err() == nil && site.down == nil; n++ {
 		if err := fetch(today.AddDays(-n)); err != nil && ctx.Err() == nil {
 			d.App.Logger().Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", kindOf(err), "error", err)
 		}

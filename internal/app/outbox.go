@@ -105,8 +105,11 @@ func (a *App) flush(ctx context.Context, send func(*boards.Client, context.Conte
 	return delivered + more, err
 }
 
-// findPatience is how long a flush waits for Crosshare's listings.
-const findPatience = 5 * time.Second
+const (
+	// findPatience is how long a flush waits for Crosshare's listings.
+	findPatience = 5 * time.Second
+	gapDoubt     = 14 // days
+)
 
 // FindIDs asks Crosshare for the minis of dates, and reports whether it learnt
 // of any. The results that wait for the others say so themselves.
@@ -123,7 +126,8 @@ func (a *App) FindIDs(ctx context.Context, dates []puzzle.Date) (found bool) {
 	}
 	gaps, _ := store.Gaps(ctx)
 	for _, date := range dates {
-		if !gaps.Has(date) {
+		// A recent gap is not final: it may be a very late mini, or a passing 404.
+		if !gaps.Has(date) || date.AddDays(gapDoubt).After(a.client.Today()) {
 			_, err := store.Find(ctx, date)
 			found = found || err == nil
 		}

@@ -23,10 +23,11 @@ import (
 
 var seeds = flag.Uint64("seeds", 1, "how many years to simulate")
 
-// The budget for Crosshare, with the canary and one person's daily call.
+// The budget of requests to Crosshare a day, retries included. On the worst day
+// six downloads and six canary runs make seven each, and missed days the rest.
 const (
-	averageRequests = 8
-	mostRequests    = 80
+	averageRequests = 10
+	mostRequests    = 100
 )
 
 func TestAYearOfFaults(t *testing.T) {
@@ -42,10 +43,10 @@ func TestAYearOfFaults(t *testing.T) {
 
 type year struct {
 	*world
-	random   *rand.Rand
-	winners  map[string]float64 // elapsed time by puzzle id
-	requests int
-	listings sync.Map // the minutes, on the daemon's clock, in which Crosshare served a listing
+	random            *rand.Rand
+	winners           map[string]float64 // elapsed time by puzzle id
+	requests, busiest int
+	listings          sync.Map // the minutes, on the daemon's clock, in which Crosshare served a listing
 }
 
 func (y *year) run(t *testing.T) {
@@ -61,9 +62,7 @@ func (y *year) run(t *testing.T) {
 		today := len(y.Site.TakeRequests())
 		y.GitHub.TakeRequests()
 		y.Boards.TakeRequests()
-		if y.requests += today; today > mostRequests {
-			t.Errorf("%d requests on day %d", today, n)
-		}
+		y.requests, y.busiest = y.requests+today, max(y.busiest, today)
 		if n == 90 {
 			goroutines, heap = y.footprint()
 		}
@@ -72,8 +71,8 @@ func (y *year) run(t *testing.T) {
 	if laterGoroutines > goroutines+8 || laterHeap > heap+2<<20 {
 		t.Errorf("goroutines went from %d to %d, and the heap from %d to %d", goroutines, laterGoroutines, heap, laterHeap)
 	}
-	if y.requests > averageRequests*364 {
-		t.Errorf("%d requests in the year", y.requests)
+	if y.requests > averageRequests*364 || y.busiest > mostRequests {
+		t.Errorf("%d requests in the year, and %d in one day", y.requests, y.busiest)
 	}
 	y.checkMondays(t, start)
 
@@ -85,7 +84,7 @@ func (y *year) run(t *testing.T) {
 	}
 	status := Must(y.App.Status(t.Context(), ""))
 	Equal(t, "at the end", fmt.Sprintln(status.Canary.Health, status.Outbox.Pending(), status.Alerts.Pending(), y.openIssues()), "healthy 0 0 0\n")
-	t.Logf("%.1f requests a day, %d issues, %d results, %d puzzles", float64(y.requests)/364, len(y.GitHub.Issues()), len(y.winners), status.Archive.Puzzles)
+	t.Logf("%.1f requests a day and at most %d, %d issues, %d results, %d puzzles", float64(y.requests)/364, y.busiest, len(y.GitHub.Issues()), len(y.winners), status.Archive.Puzzles)
 }
 
 // watchServices sees each request as the services do. It runs while the jobs are stopped.
