@@ -3,6 +3,7 @@ package scraper_test
 import (
 	"compress/gzip"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
+	"github.com/miniwatch/miniwatch/internal/httpx"
 	. "github.com/miniwatch/miniwatch/internal/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -178,6 +180,25 @@ func TestPackIsWithheld(t *testing.T) {
 		_, err := client.Newest(t.Context())
 		Equal(t, "withheld", errors.Is(err, scraper.Withheld), true)
 		Equal(t, "requests", len(site.TakeRequests()), 2)
+	})
+}
+
+func TestTrickleMeetsTheDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		trickle := httpx.Transport(func(req *http.Request) (*http.Response, error) {
+			body, feed := io.Pipe()
+			go func() {
+				for ; req.Context().Err() == nil; time.Sleep(time.Second) {
+					_, _ = feed.Write([]byte(" "))
+				}
+				feed.CloseWithError(req.Context().Err())
+			}()
+			return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
+		})
+		start := time.Now()
+		_, err := Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: trickle})).Recent(t.Context())
+		Equal(t, "kind", scraper.KindOf(err), scraper.Unreachable)
+		Equal(t, "in time", time.Since(start) <= scraper.Timeout+time.Second, true)
 	})
 }
 

@@ -75,7 +75,10 @@ func FuzzPages(f *testing.F) {
 	for _, path := range []string{"/dailyminis/2026/12", "/crosswords/" + id} {
 		req := Must(http.NewRequest(http.MethodGet, "http://site.test"+path, nil))
 		req.Header.Set("User-Agent", "test")
-		f.Add(Must(io.ReadAll(Must(client.Do(req)).Body)))
+		resp, err := client.Do(req)
+		OK(f, err)
+		f.Add(Must(io.ReadAll(resp.Body)))
+		OK(f, resp.Body.Close())
 	}
 	f.Fuzz(func(t *testing.T, page []byte) {
 		month := Month{2026, time.December}

@@ -82,27 +82,26 @@ func (a *App) FlushAll(ctx context.Context) (Entries, error) {
 	if err != nil {
 		return Entries{}, err
 	}
-	if _, err := a.flush(ctx, (*boards.Client).FlushAll); err != nil {
+	if err := a.flush(ctx, (*boards.Client).FlushAll); err != nil {
 		return Entries{}, err
 	}
 	return a.Entries(ctx, outbox.Filter{IDs: tried.ids()})
 }
 
 // flush sends first, so that results with an id never wait on Crosshare.
-func (a *App) flush(ctx context.Context, send func(*boards.Client, context.Context) (int, error)) (delivered int, err error) {
+func (a *App) flush(ctx context.Context, send func(*boards.Client, context.Context) (int, error)) error {
 	client, err := a.Boards(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if delivered, err = send(client, ctx); err != nil {
-		return delivered, err
+	if _, err := send(client, ctx); err != nil {
+		return err
 	}
 	dates, err := client.Resolve(ctx)
-	if err != nil || !a.FindIDs(ctx, dates) {
-		return delivered, err
+	if err == nil && a.FindIDs(ctx, dates) {
+		_, err = client.Flush(ctx)
 	}
-	more, err := client.Flush(ctx)
-	return delivered + more, err
+	return err
 }
 
 const (

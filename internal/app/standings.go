@@ -42,7 +42,7 @@ func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
 	}
 	flushing, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_, _ = a.flush(flushing, (*boards.Client).FlushAll) // what is left stays in the outbox, with its reason
+	_ = a.flush(flushing, (*boards.Client).FlushAll) // what is left stays in the outbox, with its reason
 
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

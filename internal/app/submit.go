@@ -124,7 +124,7 @@ const submitPatience = 10 * time.Second
 func (a *App) Deliver(ctx context.Context, queued Entries) Entries {
 	bounded, cancel := context.WithTimeout(ctx, submitPatience)
 	defer cancel()
-	if _, err := a.flush(bounded, (*boards.Client).Flush); err != nil && bounded.Err() == nil {
+	if err := a.flush(bounded, (*boards.Client).Flush); err != nil && bounded.Err() == nil {
 		a.Logger().Warn("delivery will have to wait", "error", err)
 	}
 	now, err := a.Entries(context.WithoutCancel(ctx), outbox.Filter{IDs: queued.ids()})

@@ -18,7 +18,8 @@ import (
 )
 
 func fetch(url string) []byte {
-	resp := must(http.Get(url))
+	resp, err := http.Get(url)
+	check(err)
 	defer resp.Body.Close()
 	body := must(io.ReadAll(resp.Body))
 	if resp.StatusCode != http.StatusOK {

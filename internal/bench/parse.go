@@ -26,7 +26,8 @@ func parse() {
 	}
 	req := must(http.NewRequest(http.MethodGet, "http://site.test/dailyminis/2025/1", nil))
 	req.Header.Set("User-Agent", "bench")
-	resp := must(fixtures.Network{"site.test": fixtures.NewCrosshare(time.Now)}.RoundTrip(req))
+	resp, err := fixtures.Network{"site.test": fixtures.NewCrosshare(time.Now)}.RoundTrip(req)
+	check(err)
 	defer resp.Body.Close()
 	parsePage("stand-in", "2025-01", must(io.ReadAll(resp.Body)))
 }

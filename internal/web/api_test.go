@@ -50,7 +50,8 @@ func (s *site) call(status int, route, body string, headers ...string) (string, 
 			req.Host = value
 		}
 	}
-	resp := Must(http.DefaultClient.Do(req))
+	resp, err := http.DefaultClient.Do(req)
+	OK(s.t, err)
 	defer resp.Body.Close()
 	answer := string(Must(io.ReadAll(resp.Body)))
 	if resp.StatusCode != status {

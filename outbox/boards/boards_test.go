@@ -250,9 +250,9 @@ func TestDateAloneWaitsForItsID(t *testing.T) {
 
 func TestRecordFollowsCorrections(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		on := func(daysAgo int, completion boards.Completion, seconds time.Duration) {
+		on := func(daysAgo int, completion boards.Completion, seconds int) {
 			date := tuesday.AddDays(-daysAgo)
-			w.submit("ann", boards.NewResult(date.String(), date, completion, seconds*time.Second, date.Start()))
+			w.submit("ann", boards.NewResult(date.String(), date, completion, time.Duration(seconds)*time.Second, date.Start()))
 		}
 		check := func(want ...int) {
 			t.Helper()

@@ -3,6 +3,7 @@ package boards
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (c *Client) Submit(ctx context.Context, player string, results ...Result) (
 	messages := make([]outbox.Message[Result], len(results))
 	for i, result := range results {
 		if err := c.admit(ctx, &result); err != nil {
-			if broken, ok := err.(*IneligibleError); ok {
+			if broken, ok := errors.AsType[*IneligibleError](err); ok {
 				broken.Index = i
 			}
 			return nil, err

@@ -60,7 +60,7 @@ type puzFile struct {
 
 func (f *puzFile) isUTF8() bool { return f.Version[0] >= '2' }
 
-func checksum(sum uint16, parts ...[]byte) uint16 {
+func checksum(parts ...[]byte) (sum uint16) {
 	for _, part := range parts {
 		for _, b := range part {
 			sum = bits.RotateLeft16(sum, -1) + uint16(b)
@@ -82,13 +82,13 @@ func (f *puzFile) sums() puzSums {
 	}
 	shape, _ := binary.Append(nil, binary.LittleEndian, f.Shape)
 	sums := puzSums{
-		File:  checksum(0, shape, f.solution, f.player, summed),
+		File:  checksum(shape, f.solution, f.player, summed),
 		Magic: [12]byte([]byte(puzMagic)),
-		Shape: checksum(0, shape),
+		Shape: checksum(shape),
 	}
 	const mask = "ICHEATED"
 	for i, part := range [][]byte{shape, f.solution, f.player, summed} {
-		sum := checksum(0, part)
+		sum := checksum(part)
 		sums.Masked[i], sums.Masked[i+4] = mask[i]^byte(sum), mask[i+4]^byte(sum>>8)
 	}
 	return sums

@@ -73,7 +73,7 @@ func splitSections(data []byte) (map[string][]byte, error) {
 		if err != nil || end >= len(data) {
 			return nil, errCutOff
 		}
-		if checksum(0, data[start:end]) != header.Sum {
+		if checksum(data[start:end]) != header.Sum {
 			return nil, fmt.Errorf("the checksum of its %q section does not match", name)
 		}
 		if name == sectionRebusTable {

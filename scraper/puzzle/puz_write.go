@@ -47,7 +47,7 @@ func encodePuz(p *Puzzle) ([]byte, error) {
 		if len(data) > math.MaxUint16 {
 			err = unsupported("a " + name + " section over 64 KB")
 		}
-		header := puzSectionHeader{[4]byte([]byte(name)), uint16(len(data)), checksum(0, data)}
+		header := puzSectionHeader{[4]byte([]byte(name)), uint16(len(data)), checksum(data)}
 		out, _ = binary.Append(out, binary.LittleEndian, header)
 		out = append(append(out, data...), 0)
 	}
