@@ -3,6 +3,7 @@ package scraper_test
 import (
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -95,13 +96,19 @@ func pageOf(site http.Handler, path string) string {
 
 func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
 	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
-		page := pageOf(site, "/dailyminis/2026/12")
+		page, unclosed := pageOf(site, "/dailyminis/2026/12"), ""
+		for i := range 400 {
+			unclosed += fmt.Sprintf("<b a=%d>", i)
+		}
 		for name, body := range map[string]string{
-			"empty":         "",
-			"another month": pageOf(site, "/dailyminis/2026/11"),
-			"cut off":       page[:strings.Index(page, "12/9/2026")-250],
-			"deep HTML":     strings.Repeat("<div>", 100_000),
-			"deep JSON":     `<script id="__NEXT_DATA__">` + strings.Repeat("[", 1_000_000),
+			"empty":           "",
+			"another month":   pageOf(site, "/dailyminis/2026/11"),
+			"cut off":         page[:strings.Index(page, "12/9/2026")-250],
+			"deep HTML":       strings.Repeat("<div>", 10_000),
+			"unclosed tags":   "<p>" + unclosed + strings.Repeat("<p>x", 90_000),
+			"too many values": `<script id="__NEXT_DATA__">[` + strings.Repeat("0,", 300_000) + "0]",
+			"too many tags":   strings.Repeat("<br>", 200_000) + page,
+			"deep JSON":       `<script id="__NEXT_DATA__">` + strings.Repeat("[", 1_000_000),
 		} {
 			site.Break(fixtures.Fault{Body: body, Times: 1})
 			_, err := client.Recent(t.Context())

@@ -82,7 +82,7 @@ type listingProps struct {
 	Puzzles []json.RawMessage `json:"puzzles"`
 }
 
-func (c *Client) entriesFromJSON(doc *goquery.Document, month Month) ([]Entry, error) {
+func (c *Client) entriesFromJSON(doc document, month Month) ([]Entry, error) {
 	props, err := pageProps[listingProps](doc)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,10 @@ func (c *Client) entriesFromJSON(doc *goquery.Document, month Month) ([]Entry, e
 	return ordered(entries, month)
 }
 
-const cardSelector = "div[data-showing-blog]"
+const (
+	cardAttribute = "data-showing-blog"
+	cardSelector  = "div[" + cardAttribute + "]"
+)
 
 var (
 	cardLink    = goquery.Single(`a[href*="/crosswords/"]`)
@@ -122,22 +125,25 @@ var (
 	headingDate = regexp.MustCompile(`\d{1,2}/\d{1,2}/\d{4}`)
 )
 
-func (c *Client) entriesFromCards(doc *goquery.Document, month Month) ([]Entry, error) {
+func (c *Client) entriesFromCards(doc document, month Month) ([]Entry, error) {
 	var entries []Entry
-	for i, card := range doc.Find(cardSelector).EachIter() {
+	cards := doc.Find(cardSelector)
+	if cards.Length() > month.Last().Day {
+		return nil, fmt.Errorf("expected at most a card a day, found %d", cards.Length())
+	}
+	for i, card := range cards.EachIter() {
 		id, url := c.puzzleLink(card.FindMatcher(cardLink).AttrOr("href", ""))
 		day, err := time.Parse("1/2/2006", headingDate.FindString(card.FindMatcher(cardHeading).Text()))
 		title := card.FindMatcher(cardTitle)
 		_, byline, hasByline := strings.Cut(card.FindMatcher(cardByline).Text(), "By ")
 		if id == "" || err != nil || title.Length() == 0 || !hasByline {
-			markup, _ := goquery.OuterHtml(card)
-			return nil, fmt.Errorf(`expected card %d to have a /crosswords/ link, an h3 with M/D/YYYY, an h4 and a p with "By", found %s`, i+1, excerpt([]byte(markup)))
+			return nil, fmt.Errorf(`expected card %d to have a /crosswords/ link, an h3 with M/D/YYYY, an h4 and a p with "By", found %s`, i+1, doc.around(id))
 		}
 		author, _, _ := strings.Cut(byline, " · Published by")
 		entries = append(entries, Entry{Date: puzzle.DateOf(day), ID: id, URL: url, Title: title.Text(), Author: strings.TrimSpace(author)})
 	}
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("expected %s, found %s around the first puzzle link", cardSelector, describeLink(doc))
+		return nil, fmt.Errorf("expected %s, found %s", cardSelector, doc.around(""))
 	}
 	return ordered(entries, month)
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/miniwatch/miniwatch/internal/text"
 )
@@ -90,6 +92,9 @@ func decode(data []byte) (*Puzzle, error) {
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(doc), []byte("{")) {
 		return nil, fmt.Errorf("expected .puz, ipuz or JSON, found %q", doc[:min(len(doc), 40)])
+	}
+	if !utf8.Valid(doc) {
+		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	if err = json.Unmarshal(doc, &file); file.Kind != nil {
 		return decodeIPuz(doc)

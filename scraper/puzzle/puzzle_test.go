@@ -67,6 +67,8 @@ func TestTextFilesAsEditorsSaveThem(t *testing.T) {
 	for _, format := range []puzzle.Format{puzzle.IPuz, puzzle.JSON} {
 		file := "\uFEFF" + strings.ReplaceAll(string(Must(tiny().Encode(format))), "\n", "\r\n")
 		Equal(t, string(format), Must(puzzle.Decode([]byte(file))), tiny())
+		_, err := puzzle.Decode([]byte(strings.ReplaceAll(file[len("\uFEFF"):], "Ñ", "\xd1")))
+		Fails(t, err, "save it as UTF-8")
 	}
 }
 
