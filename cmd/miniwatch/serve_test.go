@@ -55,6 +55,17 @@ func TestServeKeepsOneIssue(t *testing.T) {
 	Equal(t, "the token in the log", strings.Contains(daemon.printed(), fixtures.GitHubToken), false)
 }
 
+func TestProcessesShareRequests(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t.Cleanup, t.TempDir(), time.Now)
+	var getters sync.WaitGroup
+	for range 50 {
+		getters.Go(func() { Equal(t, "error", w.command("get").Run(), nil) })
+	}
+	getters.Wait()
+	Equal(t, "requests", len(w.site.TakeRequests()), 2)
+}
+
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t.Cleanup, t.TempDir(), time.Now)

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"os"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/disk"
 	"github.com/miniwatch/miniwatch/internal/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -74,6 +77,7 @@ func (a *Archive) fly(key string, mode Mode, memory time.Duration, fetch request
 	ctx, client := a.closing, a.live
 	if mode != Refresh {
 		client = a.polite
+		defer a.awaitTurn(ctx, key)()
 		if recent, err := a.failure(ctx, key); err != nil {
 			return err
 		} else if recent != nil {
@@ -90,6 +94,22 @@ func (a *Archive) fly(key string, mode Mode, memory time.Duration, fetch request
 		a.noteDrift()
 	}
 	return cmp.Or(a.remember(ctx, key, failure, cmp.Or(failure.RetryAt, client.Now().Add(memory))), err)
+}
+
+// awaitTurn waits for another process that is fetching key, whose result or
+// failure is then found in the store. If it cannot, the cost is one more request.
+func (a *Archive) awaitTurn(ctx context.Context, key string) (done func()) {
+	ctx, cancel := context.WithTimeout(ctx, 2*scraper.Timeout)
+	defer cancel()
+	path := fmt.Sprintf("%s.%08x.lock", a.db.Path(), crc32.ChecksumIEEE([]byte(key)))
+	unlock, err := disk.Lock(ctx, path)
+	if err != nil {
+		return func() {}
+	}
+	return func() {
+		unlock()
+		_ = os.Remove(path)
+	}
 }
 
 // store writes what was fetched under key, and forgets that key's failure.
