@@ -61,7 +61,8 @@ func (q *Queue[T]) Run(ctx context.Context, handle Handler[T]) error {
 func (q *Queue[T]) Wait(ctx context.Context, limit time.Duration) error {
 	var next time.Time
 	if err := q.store.db.Read(ctx, func(c *sqlite.Conn) error {
-		return c.Row(`SELECT min(due) FROM (
+		// While the whole queue is stopped, no entry's own time matters.
+		return c.Row(`SELECT coalesce((SELECT max(until) FROM holds WHERE queue = ?1 AND scope != 'group' AND until > ?2), min(due)) FROM (
 			SELECT min(due) AS due FROM entries INDEXED BY pending WHERE queue = ?1 AND `+isPending+` AND due > ?2
 			UNION ALL SELECT min(until) FROM holds WHERE queue = ?1 AND until > ?2)`, q.name, q.lastFlush.Load()).Scan(sqlite.Time(&next))
 	}); err != nil {

@@ -58,6 +58,10 @@ func (y *year) run(t *testing.T) {
 	for n := range 364 {
 		y.disturb()
 		y.useIt(t)
+		if time.Sleep(time.Duration(y.random.Int64N(int64(2 * time.Hour)))); y.random.IntN(4) > 0 { // most outages are short
+			y.GitHub.Mend()
+			y.Boards.Mend()
+		}
 		time.Sleep(time.Until(start.Add(time.Duration(n+1) * day)))
 		today := len(y.Site.TakeRequests())
 		y.GitHub.TakeRequests()
