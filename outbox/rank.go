@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -10,9 +11,15 @@ import (
 const (
 	ofKey     = "INDEXED BY by_key WHERE queue = ? AND key = ? "
 	bestFirst = " ORDER BY at DESC, stamp DESC LIMIT 1"
+
+	// bulk is about as many rows as SQLite's usual cache holds.
+	bulk = 5000
 )
 
 func addAll(c *sqlite.Conn, batch []*submission) error {
+	if slices.ContainsFunc(batch, func(s *submission) bool { return len(s.rows) > bulk }) {
+		defer c.Widen()()
+	}
 	var stamp int64
 	if err := c.Row("SELECT coalesce(max(stamp), 0) FROM entries").Scan(&stamp); err != nil {
 		return err

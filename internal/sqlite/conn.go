@@ -127,6 +127,14 @@ func (c *Conn) transact(ctx context.Context, begin string, fn func(*Conn) error)
 	return err
 }
 
+// Widen gives the connection a 64 MB page cache until narrow is called. A
+// transaction that outgrows its cache writes the same pages out again and again.
+func (c *Conn) Widen() (narrow func()) {
+	// Only speed depends on these. A pragma acts when it is prepared, so they are not kept.
+	_, _ = c.conn.ExecContext(context.Background(), "PRAGMA cache_size = -65536")
+	return func() { _, _ = c.conn.ExecContext(context.Background(), "PRAGMA cache_size = -2000") }
+}
+
 func (c *Conn) close() error {
 	for _, stmt := range c.statements {
 		_ = stmt.Close()

@@ -119,12 +119,14 @@ func (c *Client) Record(ctx context.Context, player string) (Record, error) {
 	if saved.LastID == stats.LastID {
 		return saved.Record, nil
 	}
-	filter := outbox.Filter{States: outbox.SelectStanding, Group: player, AfterID: saved.LastID}
-	entries, err := c.queue.List(ctx, filter)
-	if slices.ContainsFunc(entries, func(e outbox.Entry[Result]) bool { return saved.Solved(e.Payload.PublishedOn) }) {
-		// A day was submitted again, which may undo a solve or a best time.
-		saved, filter.AfterID = savedRecord{}, 0
-		entries, err = c.queue.List(ctx, filter)
+	var entries []outbox.Entry[Result]
+	if saved.LastID != 0 {
+		entries, err = c.queue.List(ctx, outbox.Filter{States: outbox.SelectStanding, Group: player, AfterID: saved.LastID})
+	}
+	// A day that was submitted again may undo a solve or a best time.
+	if saved.LastID == 0 || slices.ContainsFunc(entries, func(e outbox.Entry[Result]) bool { return saved.Solved(e.Payload.PublishedOn) }) {
+		saved = savedRecord{}
+		entries, err = c.standing(ctx, player)
 	}
 	if err != nil {
 		return Record{}, err
@@ -132,4 +134,16 @@ func (c *Client) Record(ctx context.Context, player string) (Record, error) {
 	saved = savedRecord{saved.with(entries), stats.Revision, stats.LastID}
 	_ = disk.Store(path, saved)
 	return saved.Record, nil
+}
+
+// standing finds a player's results by their keys, without reading anyone else's.
+func (c *Client) standing(ctx context.Context, player string) (entries []outbox.Entry[Result], err error) {
+	for _, prefix := range []string{idKey, dateKey} {
+		more, err := c.queue.List(ctx, outbox.Filter{States: outbox.SelectStanding, KeyPrefix: prefix + player + "/"})
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, more...)
+	}
+	return entries, nil
 }

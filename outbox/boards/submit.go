@@ -21,7 +21,8 @@ const (
 	maxIDUnits    = 120
 	maxTitleUnits = 160
 
-	// dateKey starts the key of a result that has only its date so far.
+	// A result's key starts with idKey, or with dateKey while it has only its date.
+	idKey   = "id/"
 	dateKey = "date/"
 )
 
@@ -60,7 +61,7 @@ func (c *Client) Submit(ctx context.Context, player string, results ...Result) (
 
 // message keys a result as the server does: by player and puzzle id.
 func message(player string, r Result) outbox.Message[Result] {
-	m := outbox.Message[Result]{Key: "id/" + player + "/" + r.SourcePuzzleID, Group: player, At: r.CompletedAt, Payload: r}
+	m := outbox.Message[Result]{Key: idKey + player + "/" + r.SourcePuzzleID, Group: player, At: r.CompletedAt, Payload: r}
 	if r.SourcePuzzleID == "" {
 		m.Key, m.Wait = dateKey+player+"/"+r.PublishedOn.String(), awaitID(r)
 	}
