@@ -225,7 +225,7 @@ func (p *pass[T]) leads(ctx context.Context, r *row) (leads bool, err error) {
 		if leads = head.id == r.id; err != nil {
 			return err
 		}
-		return rank(c, r, p.version, p.store.now())
+		return supersedeAllBut(c, r, head.id, p.version, p.store.now())
 	})
 	return leads, err
 }

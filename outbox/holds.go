@@ -25,7 +25,7 @@ type Stoppage struct {
 
 // binds reports whether the next probe is still to come, on a clock that has not jumped back.
 func (s Stoppage) binds(now time.Time) bool {
-	return now.Before(s.Until) && now.After(s.updated.Add(-time.Hour))
+	return sqlite.Within(now, s.updated, s.Until)
 }
 
 type stoppages []Stoppage

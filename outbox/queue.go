@@ -128,7 +128,7 @@ func (q *Queue[T]) Requeue(ctx context.Context, ids ...int64) error {
 		} else if head.id != r.id {
 			return fmt.Errorf("%w: entry %d is newer, and an older one is never sent after it", ErrFinal, head.id)
 		}
-		return rank(c, r, q.version, r.Updated)
+		return supersedeAllBut(c, r, r.id, q.version, r.Updated)
 	})
 }
 

@@ -94,9 +94,14 @@ func rank(c *sqlite.Conn, r *row, known int, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	return supersedeAllBut(c, r, head.id, known, now)
+}
+
+// supersedeAllBut is rank for a caller that has the winner already.
+func supersedeAllBut(c *sqlite.Conn, r *row, winner int64, known int, now time.Time) error {
 	return c.Exec("UPDATE entries INDEXED BY by_key SET state = 'superseded', reason = '', detail = '', updated = ? "+
 		"WHERE queue = ? AND key = ? AND id != ? AND ("+isPending+" OR state = 'rejected') AND coalesce(version, 0) <= ?",
-		sqlite.Micros(now), r.Queue, r.Key, head.id, known)
+		sqlite.Micros(now), r.Queue, r.Key, winner, known)
 }
 
 // rerank is rank for an entry that came from elsewhere, and so may repeat the

@@ -42,9 +42,10 @@ type Config struct {
 // App is one data directory. It opens each store when that is first needed, so
 // damage to one does not stop the use of another.
 type App struct {
-	config Config
-	client *scraper.Client
-	issuer *issuer.Issuer // nil with no repository
+	config   Config
+	client   *scraper.Client
+	schedule canary.Schedule
+	issuer   *issuer.Issuer // nil with no repository
 
 	archive lazy[*archive.Archive]
 	queues  lazy[queues]

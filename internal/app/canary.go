@@ -35,7 +35,7 @@ type CanaryConfig struct {
 func (a *App) setUpCanary() (err error) {
 	c := &a.config.Canary
 	c.MaxAge, c.Schedule = cmp.Or(c.MaxAge, canary.DefaultMaxAge), cmp.Or(c.Schedule, canary.DefaultSchedule)
-	if _, err := canary.ParseSchedule(c.Schedule); err != nil {
+	if a.schedule, err = canary.ParseSchedule(c.Schedule); err != nil {
 		return err
 	}
 	// The address is a secret, so the message does not quote it.
@@ -54,17 +54,13 @@ func (a *App) setUpCanary() (err error) {
 // Monitor opens the canary's history.
 func (a *App) Monitor(ctx context.Context) (*canary.Monitor, error) {
 	return a.monitor.get(func() (*canary.Monitor, error) {
-		schedule, err := canary.ParseSchedule(a.config.Canary.Schedule)
-		if err != nil {
-			return nil, err
-		}
 		history, err := canary.OpenHistory(ctx, a.config.DataDir)
 		if err != nil {
 			return nil, err
 		}
 		a.closeLater(history)
 		return &canary.Monitor{
-			History: history, Schedule: schedule, Check: a.check, Report: a.enqueueAlert, Recorded: a.announce,
+			History: history, Schedule: a.schedule, Check: a.check, Report: a.enqueueAlert, Recorded: a.announce,
 			Poll: a.config.Canary.Poll, Now: a.config.Now, Logger: a.config.Logger,
 		}, nil
 	})

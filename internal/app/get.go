@@ -164,7 +164,10 @@ func (s *siteHealth) fetch(ctx context.Context, store *archive.Archive, date puz
 }
 
 func (req GetRequest) save(p *puzzle.Puzzle, inFolder bool) (File, error) {
-	file := File{ID: p.ID, Date: p.Date, Path: req.Output, Format: cmp.Or(req.Format, p.BestFormat()), Lossy: p.Lossy}
+	file := File{ID: p.ID, Date: p.Date, Path: req.Output, Format: req.Format, Lossy: p.Lossy}
+	if file.Format == "" {
+		file.Format = p.BestFormat()
+	}
 	data, err := p.Encode(file.Format)
 	if err != nil {
 		return file, err

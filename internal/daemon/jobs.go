@@ -10,6 +10,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -113,7 +114,7 @@ func (d *Daemon) deliverResults() step {
 func (d *Daemon) refreshStandings(ctx context.Context) {
 	for _, player := range d.boards.Players() {
 		if _, err := d.boards.Standings(ctx, player); err != nil && ctx.Err() == nil {
-			if d.log.Warn("standings were not refreshed", "player", player, "error", err); app.ProblemOf(err).Kind == "unreachable" {
+			if d.log.Warn("standings were not refreshed", "player", player, "error", err); app.ProblemOf(err).Kind == scraper.Unreachable {
 				return
 			}
 		}

@@ -14,14 +14,6 @@ const (
 	keyWait    = "site wait"
 )
 
-// clockSlack is how far a stored time may lie ahead before we take it that the
-// clock has jumped back, and stop trusting deadlines counted from it.
-const clockSlack = time.Hour
-
-func within(now, since, until time.Time) bool {
-	return now.Before(until) && now.After(since.Add(-clockSlack))
-}
-
 // failure returns the first failure that is still remembered under one of keys.
 func (a *Archive) failure(ctx context.Context, keys ...string) (failure *scraper.Error, err error) {
 	err = a.db.Read(ctx, func(c *sqlite.Conn) (err error) {
@@ -42,7 +34,7 @@ func readFailure(c *sqlite.Conn, site string, now time.Time, keys ...string) (*s
 		if err != nil {
 			return nil, err
 		}
-		if found && (until.IsZero() || within(now, since, until)) {
+		if found && (until.IsZero() || sqlite.Within(now, since, until)) {
 			return &e, nil
 		}
 	}

@@ -76,7 +76,7 @@ func readMonth(c *sqlite.Conn, month scraper.Month) (m storedMonth, err error) {
 // not hide the month's end, nor the start of a day that is wanted and missing.
 func (m storedMonth) serves(now time.Time, month scraper.Month, wanted puzzle.Date) bool {
 	passed := func(t time.Time) bool { return m.fetched.Before(t) && !now.Before(t) }
-	return within(now, m.fetched, m.expires) && !passed(month.Last().End()) &&
+	return sqlite.Within(now, m.fetched, m.expires) && !passed(month.Last().End()) &&
 		(wanted.IsZero() || m.days&(1<<wanted.Day) != 0 || !passed(wanted.Start()))
 }
 
