@@ -4,7 +4,7 @@ linters:
   enable: [bodyclose, copyloopvar, durationcheck, errorlint, misspell, nolintlint, predeclared, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     staticcheck:
-      dot-import-whitelist: [github.com/miniwatch/miniwatch/internal/testkit]
+      dot-import-whitelist: [github.com/miniwatch/miniwatch/internal/base/testkit]
   exclusions:
     presets: [std-error-handling]
 

@@ -7,7 +7,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/miniwatch/miniwatch/internal/version.release={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/miniwatch/miniwatch/internal/base/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

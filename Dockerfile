@@ -5,7 +5,7 @@ WORKDIR /src
 COPY . .
 ARG VERSION
 RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -o /out/miniwatch \
-      -ldflags "-s -w -X github.com/miniwatch/miniwatch/internal/version.release=${VERSION}" ./cmd/miniwatch \
+      -ldflags "-s -w -X github.com/miniwatch/miniwatch/internal/base/version.release=${VERSION}" ./cmd/miniwatch \
     && mkdir -p /out/state/data /out/state/tmp && chmod 0700 /out/state/data
 
 FROM scratch

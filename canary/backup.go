@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/miniwatch/miniwatch/internal/jsondoc"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // KindRun is the kind of the history's backup records.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 //go:embed migrations/*.sql

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/canary"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-github/v62/github"
 
-	"github.com/miniwatch/miniwatch/internal/httpx"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 const (

@@ -22,7 +22,7 @@ import (
 	"github.com/google/go-github/v62/github"
 	"golang.org/x/time/rate"
 
-	"github.com/miniwatch/miniwatch/internal/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
 )
 
 // DefaultURL is the API root of github.com.

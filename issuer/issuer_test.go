@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/issuer"
 )
 

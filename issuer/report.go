@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 // MarkerVersion is the version of the marker in each issue and comment.

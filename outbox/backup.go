@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/miniwatch/miniwatch/internal/jsondoc"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // KindEntry is the kind of the store's backup records.

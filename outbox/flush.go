@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // Stoppage is a standing hold on a group or the whole queue, or an outage.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // Selection is a set of states.

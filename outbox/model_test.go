@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 

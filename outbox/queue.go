@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/jsondoc"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // MaxPayload is the most JSON that one message may hold.

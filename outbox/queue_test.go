@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 const (

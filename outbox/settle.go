@@ -3,7 +3,7 @@ package outbox
 import (
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 // settle records outcomes. An entry may have been superseded, dropped or

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"testing"
 
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/miniwatch/miniwatch/internal/httpx"
-	"github.com/miniwatch/miniwatch/internal/version"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	"github.com/miniwatch/miniwatch/internal/httpx"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 

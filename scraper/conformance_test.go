@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 // It is still the 15th in UTC.

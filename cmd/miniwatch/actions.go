@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 // actionsJob is the GitHub Actions job that we run in. It is zero anywhere else.

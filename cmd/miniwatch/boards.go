@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 )
 

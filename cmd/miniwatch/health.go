@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 

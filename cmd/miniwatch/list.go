@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 type listCmd struct {

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/jsondoc"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	"github.com/miniwatch/miniwatch/internal/apptest"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/internal/app/apptest"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 // The scripts run on Tuesday 2026-12-15. Its first days hold the awkward puzzles.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 type statusCmd struct{ playerFlag }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 type submitCmd struct {

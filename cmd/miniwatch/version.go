@@ -1,6 +1,6 @@
 package main
 
-import "github.com/miniwatch/miniwatch/internal/version"
+import "github.com/miniwatch/miniwatch/internal/base/version"
 
 type versionCmd struct{}
 

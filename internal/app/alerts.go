@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/canary"
-	"github.com/miniwatch/miniwatch/internal/version"
+	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/issuer"
 	"github.com/miniwatch/miniwatch/outbox"
 )

@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/miniwatch/miniwatch/canary"
-	"github.com/miniwatch/miniwatch/internal/backup"
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/backup"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/canary"
-	"github.com/miniwatch/miniwatch/internal/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/issuer"
 )
 

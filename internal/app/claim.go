@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 )
 
 // daemonSettings lets status judge a daemon from outside its process.

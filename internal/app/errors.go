@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/miniwatch/miniwatch/internal/backup"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/backup"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"

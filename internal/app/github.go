@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/issuer"
 )
 

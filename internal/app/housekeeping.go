@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 )
 
 // Housekeeping is the last purge.

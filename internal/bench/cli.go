@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/apptest"
+	"github.com/miniwatch/miniwatch/internal/app/apptest"
 )
 
 func cli() {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/apptest"
+	"github.com/miniwatch/miniwatch/internal/app/apptest"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 var (

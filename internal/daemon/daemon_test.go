@@ -10,9 +10,9 @@ import (
 
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/apptest"
+	"github.com/miniwatch/miniwatch/internal/app/apptest"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/internal/daemon"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )

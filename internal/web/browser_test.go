@@ -16,7 +16,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/fixtures"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 var screenshots = flag.String("screenshots", "", "save a screenshot of each state in this folder")

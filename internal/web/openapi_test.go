@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/miniwatch/miniwatch/fixtures"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 type schema struct {

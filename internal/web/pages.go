@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 // The pages have no script, so outside text could do nothing even if it got past the templates.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
-	"github.com/miniwatch/miniwatch/internal/httpx"
-	"github.com/miniwatch/miniwatch/internal/version"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 

@@ -23,8 +23,8 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/httpx"
-	"github.com/miniwatch/miniwatch/internal/version"
+	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )

@@ -12,9 +12,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
-	"github.com/miniwatch/miniwatch/internal/jsondoc"
-	"github.com/miniwatch/miniwatch/internal/text"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 // CredentialsVersion is the version of a player's credentials file.

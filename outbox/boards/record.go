@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 

@@ -9,8 +9,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/disk"
-	"github.com/miniwatch/miniwatch/internal/sqlite"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 

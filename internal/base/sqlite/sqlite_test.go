@@ -10,8 +10,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/miniwatch/miniwatch/internal/sqlite"
-	. "github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 const (

@@ -69,7 +69,7 @@ func Decode[T any](data []byte) T {
 // Root returns the top of the checkout.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Time parses an RFC 3339 time.

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/miniwatch/miniwatch/internal/testkit"
+	"github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
 func TestLine(t *testing.T) {
