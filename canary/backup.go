@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/miniwatch/miniwatch/internal/base/backup"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
-// KindRun is the kind of the history's backup records.
-const KindRun = "run"
+// backupStore is the history as a backup sees it.
+type backupStore struct{ *History }
+
+func init() {
+	backup.Register(func(h *History) backup.Store { return backupStore{h} })
+}
 
 // stamped is what a record holds besides its run.
 type stamped struct {
@@ -21,7 +26,7 @@ type stamped struct {
 }
 
 // Export calls emit with each run of one moment, as JSON.
-func (h *History) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
+func (h backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
 	return h.db.Snapshot(ctx, func(c *sqlite.Conn) error {
 		return c.Each(func(row sqlite.Row) error {
 			var (
@@ -31,19 +36,19 @@ func (h *History) Export(ctx context.Context, emit func(kind string, record []by
 			if err := row.Scan(&s.Stamp, &doc); err != nil {
 				return err
 			}
-			return jsondoc.Emit(emit, KindRun, s, doc)
+			return jsondoc.Emit(emit, backup.KindRun, s, doc)
 		}, "SELECT stamp, doc FROM runs ORDER BY stamp")
 	})
 }
 
-// Check reports what is wrong with a record, if [History.Import] would refuse it.
-func (h *History) Check(_ context.Context, kind string, record []byte) error {
+// Check reports what is wrong with a record, if Import would refuse it.
+func (h backupStore) Check(_ context.Context, kind string, record []byte) error {
 	_, _, _, err := parseRecord(kind, record)
 	return err
 }
 
-// Import adds the records from [History.Export] that it lacks, all or none, and returns how many.
-func (h *History) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
+// Import adds the records from Export that it lacks, all or none, and returns how many.
+func (h backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
 	err = h.db.Write(ctx, func(c *sqlite.Conn) error {
 		for _, record := range records {
 			stamp, run, doc, err := parseRecord(kind, record)
@@ -61,7 +66,7 @@ func (h *History) Import(ctx context.Context, kind string, records [][]byte) (me
 }
 
 func parseRecord(kind string, record []byte) (stamp int64, run Run, doc []byte, err error) {
-	if kind != KindRun {
+	if kind != backup.KindRun {
 		return 0, run, nil, fmt.Errorf("the canary has no records of kind %q", kind)
 	}
 	s, doc, err := jsondoc.Split[stamped](record)

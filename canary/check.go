@@ -1,13 +1,13 @@
 package canary
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -53,7 +53,7 @@ func runStage(ctx context.Context, name string, step func(context.Context) (Stat
 	start := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
-			stage = Stage{Status: Fail, Kind: Internal, Detail: fmt.Sprint("miniwatch panicked: ", cause)}
+			stage = Stage{Status: Fail, Kind: miniwatch.Internal, Detail: fmt.Sprint("miniwatch panicked: ", cause)}
 		}
 		stage.Name, stage.DurationMs = name, time.Since(start).Milliseconds()
 	}()
@@ -61,9 +61,9 @@ func runStage(ctx context.Context, name string, step func(context.Context) (Stat
 	if err == nil {
 		return Stage{Status: status, Detail: detail}
 	}
-	stage = Stage{Status: status, Kind: cmp.Or(scraper.KindOf(err), Internal), Detail: text.Clip(err.Error(), 2500)}
+	stage = Stage{Status: status, Kind: miniwatch.Internal, Detail: text.Clip(err.Error(), 2500)}
 	if failure, ok := errors.AsType[*scraper.Error](err); ok {
-		stage.URL, stage.HTTPStatus = failure.URL, failure.Status
+		stage.Kind, stage.URL, stage.HTTPStatus = failure.Kind, failure.URL, failure.Status
 	}
 	return stage
 }
@@ -84,7 +84,7 @@ func (c *check) freshness(context.Context) (Status, string, error) {
 	}
 	newest := c.recent.Entries[0].Date
 	if age := c.client.Now().Sub(newest.End()); age > c.maxAge {
-		return Fail, "", &scraper.Error{Kind: Stale, URL: c.recent.URL, Status: http.StatusOK,
+		return Fail, "", &scraper.Error{Kind: miniwatch.Stale, URL: c.recent.URL, Status: http.StatusOK,
 			Detail: fmt.Sprintf("expected a new mini within %g hours, found none since that of %s, whose day ended %s ago", c.maxAge.Hours(), newest, text.Span(age))}
 	}
 	return Pass, "the newest mini is that of " + newest.String(), nil

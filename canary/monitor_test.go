@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -24,7 +25,7 @@ type world struct {
 	jump    atomic.Int64
 
 	mu       sync.Mutex
-	kind     scraper.Kind
+	kind     miniwatch.Kind
 	reported []string
 }
 
@@ -74,7 +75,7 @@ func (w *world) start() {
 	}
 }
 
-func (w *world) set(kind scraper.Kind) {
+func (w *world) set(kind miniwatch.Kind) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.kind = kind

@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/text"
-	"github.com/miniwatch/miniwatch/scraper"
 )
 
 // Status is how a stage or a check ended.
@@ -26,19 +26,11 @@ const (
 	Skipped  Status = "skipped"
 )
 
-// Kinds of failure beyond the scraper's.
-const (
-	// Stale is a site that answers well but has stopped publishing.
-	Stale scraper.Kind = "stale"
-	// Internal is a fault of miniwatch or its disk, which says nothing of the site.
-	Internal scraper.Kind = "internal"
-)
-
 // Stage is one step of a check.
 type Stage struct {
-	Name   string       `json:"name"`
-	Status Status       `json:"status"`
-	Kind   scraper.Kind `json:"kind,omitempty"`
+	Name   string         `json:"name"`
+	Status Status         `json:"status"`
+	Kind   miniwatch.Kind `json:"kind,omitempty"`
 	// Detail holds outside text. On a failure it says what was expected and what was found.
 	Detail     string `json:"detail"`
 	URL        string `json:"url,omitempty"`
@@ -48,9 +40,9 @@ type Stage struct {
 
 // Verdict is the result of a check. Its Status and Kind are those of its first worst stage.
 type Verdict struct {
-	Status Status       `json:"status"`
-	Kind   scraper.Kind `json:"kind,omitempty"`
-	Stages []Stage      `json:"stages"`
+	Status Status         `json:"status"`
+	Kind   miniwatch.Kind `json:"kind,omitempty"`
+	Stages []Stage        `json:"stages"`
 }
 
 func verdictOf(stages []Stage) Verdict {

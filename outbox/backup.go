@@ -8,15 +8,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/miniwatch/miniwatch/internal/base/backup"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
-// KindEntry is the kind of the store's backup records.
-const KindEntry = "outbox"
+// backupStore is the store as a backup sees it.
+type backupStore struct{ *Store }
+
+func init() {
+	backup.Register(func(s *Store) backup.Store { return backupStore{s} })
+}
 
 // Export calls emit with each entry of one moment, as JSON.
-func (s *Store) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
+func (s backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
 	return s.db.Snapshot(ctx, func(c *sqlite.Conn) error {
 		return c.Each(func(source sqlite.Row) error {
 			r, err := scanRow(source)
@@ -26,21 +31,21 @@ func (s *Store) Export(ctx context.Context, emit func(kind string, record []byte
 			if !json.Valid(r.Payload) {
 				r.Payload, r.Damaged = nil, r.Payload
 			}
-			return jsondoc.Emit(emit, KindEntry, r, r.extra)
+			return jsondoc.Emit(emit, backup.KindEntry, r, r.extra)
 		}, selectRows+"ORDER BY stamp")
 	})
 }
 
-// Check reports what is wrong with a record, if [Store.Import] would refuse it.
-func (s *Store) Check(_ context.Context, kind string, record []byte) error {
+// Check reports what is wrong with a record, if Import would refuse it.
+func (s backupStore) Check(_ context.Context, kind string, record []byte) error {
 	_, err := parseRecord(kind, record)
 	return err
 }
 
-// Import merges records from [Store.Export], all or none, and returns how many
+// Import merges records from Export, all or none, and returns how many
 // changed something. Nothing delivered is queued again, and an imported entry
 // competes for its key like any other. Call [NewQueue] for each queue first.
-func (s *Store) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
+func (s backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
 	rows := make([]row, len(records))
 	for i, record := range records {
 		if rows[i], err = parseRecord(kind, record); err != nil {
@@ -86,7 +91,7 @@ func (s *Store) merge(c *sqlite.Conn, r row) (changed bool, err error) {
 }
 
 func parseRecord(kind string, record []byte) (row, error) {
-	if kind != KindEntry {
+	if kind != backup.KindEntry {
 		return row{}, fmt.Errorf("the outbox has no records of kind %q", kind)
 	}
 	r, extra, err := jsondoc.Split[row](record)

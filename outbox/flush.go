@@ -131,7 +131,7 @@ func (p *pass[T]) begin(ctx context.Context, all bool) error {
 		p.dueBy = math.MaxInt64
 	}
 	return p.store.db.Read(ctx, func(c *sqlite.Conn) error {
-		holds, err := readStoppages(c, p.name)
+		holds, err := readHolds(c, p.name)
 		if p.outages = holds.find(Outage, "").repeats; err != nil || all {
 			return err
 		}

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
-// Stoppage is a standing hold on a group or the whole queue, or an outage.
-type Stoppage struct {
+// ActiveHold is a standing hold on a group or the whole queue, or an outage.
+type ActiveHold struct {
 	Scope  Scope     `json:"scope"`
 	Group  string    `json:"group,omitempty"`
 	Reason string    `json:"reason"`
@@ -24,29 +25,29 @@ type Stoppage struct {
 }
 
 // binds reports whether the next probe is still to come, on a clock that has not jumped back.
-func (s Stoppage) binds(now time.Time) bool {
-	return sqlite.Within(now, s.updated, s.Until)
+func (s ActiveHold) binds(now time.Time) bool {
+	return clock.Within(now, s.updated, s.Until)
 }
 
-type stoppages []Stoppage
+type activeHolds []ActiveHold
 
-func readStoppages(c *sqlite.Conn, queue string) (stoppages, error) {
-	return sqlite.All(c, func(row sqlite.Row) (s Stoppage, err error) {
+func readHolds(c *sqlite.Conn, queue string) (activeHolds, error) {
+	return sqlite.All(c, func(row sqlite.Row) (s ActiveHold, err error) {
 		err = row.Scan((*string)(&s.Scope), &s.Group, &s.Reason, &s.Detail, sqlite.Time(&s.Since), sqlite.Time(&s.updated), sqlite.Time(&s.Until), &s.repeats, &s.lastID)
 		return s, err
 	}, "SELECT scope, grp, reason, detail, since, updated, until, repeats, last_id FROM holds WHERE queue = ?", queue)
 }
 
-// find returns the zero Stoppage if there is none.
-func (all stoppages) find(scope Scope, group string) Stoppage {
-	if i := slices.IndexFunc(all, func(s Stoppage) bool { return s.Scope == scope && s.Group == group }); i >= 0 {
+// find returns the zero ActiveHold if there is none.
+func (all activeHolds) find(scope Scope, group string) ActiveHold {
+	if i := slices.IndexFunc(all, func(s ActiveHold) bool { return s.Scope == scope && s.Group == group }); i >= 0 {
 		return all[i]
 	}
-	return Stoppage{}
+	return ActiveHold{}
 }
 
 // over returns the hold that a group's entries are under.
-func (all stoppages) over(group string) (Stoppage, bool) {
+func (all activeHolds) over(group string) (ActiveHold, bool) {
 	s := all.find(Everything, "")
 	if s.Scope == "" {
 		s = all.find(ThisGroup, group)
@@ -70,8 +71,8 @@ func stop(c *sqlite.Conn, queue, group string, o Outcome, now time.Time) error {
 		queue, string(o.scope), group, o.reason, o.detail, sqlite.Micros(now), sqlite.Micros(now.Add(o.recheck)))
 }
 
-// Stop records a [Hold] on group, or on everything, that was learnt outside a flush.
-func (q *Queue[T]) Stop(ctx context.Context, group string, hold Outcome) error {
+// Hold records a [Hold] on group, or on everything, that was learnt outside a flush.
+func (q *Queue[T]) Hold(ctx context.Context, group string, hold Outcome) error {
 	if !hold.holdsMany() {
 		return nil
 	}

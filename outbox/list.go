@@ -17,7 +17,7 @@ type Selection int
 const (
 	SelectAll         Selection = iota
 	SelectUndelivered           // queued, held, rejected or superseded
-	SelectStanding              // queued, held or delivered
+	SelectCurrent               // queued, held or delivered
 	SelectPending               // queued or held, in the order that they will be tried
 	SelectRejected
 )
@@ -25,7 +25,7 @@ const (
 var selections = map[Selection]struct{ index, where, order string }{
 	SelectAll:         {"NOT INDEXED", "state != 'dropped'", "id"},
 	SelectUndelivered: {"NOT INDEXED", "state != 'dropped' AND state != 'delivered'", "id"},
-	SelectStanding:    {"NOT INDEXED", "(" + isPending + " OR state = 'delivered')", "id"},
+	SelectCurrent:     {"NOT INDEXED", "(" + isPending + " OR state = 'delivered')", "id"},
 	SelectPending:     {"INDEXED BY pending", isPending, "due, id"},
 	SelectRejected:    {"INDEXED BY rejected", "state = 'rejected'", "id"},
 }
@@ -62,11 +62,11 @@ func (f Filter) sql(queue string) (string, []any) {
 func (q *Queue[T]) List(ctx context.Context, filter Filter) ([]Entry[T], error) {
 	var (
 		rows  []row
-		holds stoppages
+		holds activeHolds
 	)
 	query, args := filter.sql(q.name)
 	err := q.store.db.Snapshot(ctx, func(c *sqlite.Conn) (err error) {
-		if holds, err = readStoppages(c, q.name); err == nil {
+		if holds, err = readHolds(c, q.name); err == nil {
 			rows, err = sqlite.All(c, scanRow, query, args...)
 		}
 		return err
@@ -93,10 +93,10 @@ type Stats struct {
 	// NeedNewer counts the held entries of a later payload version.
 	NeedNewer int `json:"needNewer"`
 	// Oldest is when the longest-waiting entry was submitted.
-	Oldest    time.Time  `json:"oldestAt,omitzero"`
-	Stoppages []Stoppage `json:"stoppages,omitempty"`
+	Oldest time.Time    `json:"oldestAt,omitzero"`
+	Holds  []ActiveHold `json:"stoppages,omitempty"`
 	// Revision changes when a stored entry is rewritten, or joins or leaves
-	// [SelectStanding]. While it stays the same, a summary of those entries
+	// [SelectCurrent]. While it stays the same, a summary of those entries
 	// needs only those after LastID, the newest id in the store.
 	Revision int64 `json:"-"`
 	LastID   int64 `json:"-"`
@@ -108,7 +108,7 @@ func (s Stats) Pending() int { return s.Queued + s.Held }
 // Stats counts the entries, in a time that does not grow with their number.
 func (q *Queue[T]) Stats(ctx context.Context) (s Stats, err error) {
 	err = q.store.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		holds, err := readStoppages(c, q.name)
+		holds, err := readHolds(c, q.name)
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (q *Queue[T]) Stats(ctx context.Context) (s Stats, err error) {
 		}, "SELECT grp, version, state, n FROM counts WHERE queue = ? AND n > 0", q.name); err != nil {
 			return err
 		}
-		s.Stoppages = slices.DeleteFunc(holds, func(h Stoppage) bool {
+		s.Holds = slices.DeleteFunc(holds, func(h ActiveHold) bool {
 			return h.Scope == ThisGroup && !waiting[h.Group] || h.Scope == Outage && s.Pending() == 0
 		})
 		const pending = "FROM entries INDEXED BY pending WHERE queue = ?1 AND " + isPending

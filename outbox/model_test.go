@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/miniwatch/miniwatch/internal/base/backup"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/outbox"
 )
@@ -27,7 +28,7 @@ func TestAgreesWithModel(t *testing.T) {
 		q := outbox.NewQueue[string](store, "q")
 		var (
 			winners, stored = map[string]message{}, map[string]message{}
-			backup          [][]byte
+			saved           [][]byte
 			faults          []string
 		)
 		handle := func(_ context.Context, e entry) outbox.Outcome {
@@ -68,13 +69,13 @@ func TestAgreesWithModel(t *testing.T) {
 				store = Must(outbox.Open(ctx, path, nil))
 				q = outbox.NewQueue[string](store, "q")
 			case "export":
-				backup = nil
-				Must(0, store.Export(ctx, func(_ string, record []byte) error {
-					backup = append(backup, slices.Clone(record))
+				saved = nil
+				Must(0, backup.StoreOf(store).Export(ctx, func(_ string, record []byte) error {
+					saved = append(saved, slices.Clone(record))
 					return nil
 				}))
 			case "import":
-				Must(store.Import(ctx, outbox.KindEntry, backup))
+				Must(backup.StoreOf(store).Import(ctx, backup.KindEntry, saved))
 			}
 		}
 

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
@@ -18,7 +20,7 @@ const MaxPayload = 1 << 20
 
 // Errors of [Queue.Requeue], [Queue.Drop] and [Queue.Amend], for [errors.Is].
 var (
-	ErrNoEntry = errors.New("no such entry")
+	ErrNoEntry = fail.New(miniwatch.NotFound, "no such entry")
 	ErrFinal   = errors.New("cannot be changed")
 )
 

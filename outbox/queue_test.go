@@ -111,7 +111,7 @@ func TestOutageIsProbedWithOneEntryAndDropsNothing(t *testing.T) {
 		up.Store(true)
 		time.Sleep(16 * time.Minute)
 		stats := Must(q.Stats(t.Context()))
-		Equal(t, "delivered and stoppages", []int{stats.Delivered, len(stats.Stoppages)}, []int{50, 0})
+		Equal(t, "delivered and activeHolds", []int{stats.Delivered, len(stats.Holds)}, []int{50, 0})
 	})
 }
 

@@ -79,6 +79,14 @@ func New(config Config) (*Client, error) {
 	return c, nil
 }
 
+// WithTransport returns a client whose requests go through wrap, as for
+// recording them. It shares c's pace, and what c knows of the site's wishes.
+func (c *Client) WithTransport(wrap func(next http.RoundTripper) http.RoundTripper) *Client {
+	wrapped := *c
+	wrapped.transport = wrap(c.transport)
+	return &wrapped
+}
+
 // BaseURL returns the site's address, with no trailing slash.
 func (c *Client) BaseURL() string { return c.root }
 

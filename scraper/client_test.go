@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
@@ -45,7 +46,7 @@ func TestNewestLooksBackOneMonth(t *testing.T) {
 		site.Break(fixtures.Fault{Path: "/2026/11", Status: 404})
 		_, err := client.Newest(t.Context())
 		Fails(t, err, "may have moved")
-		Equal(t, "kind", scraper.KindOf(err), scraper.NotFound)
+		Equal(t, "kind", miniwatch.KindOf(err), scraper.NotFound)
 	})
 }
 
@@ -62,7 +63,7 @@ func TestMarkupChanges(t *testing.T) {
 	for name, tt := range map[string]struct {
 		markup       fixtures.Markup
 		drift, lossy bool
-		kind         scraper.Kind
+		kind         miniwatch.Kind
 	}{
 		"harmless":            {markup: fixtures.Harmless},
 		"entry shape":         {markup: fixtures.ListingJSONChanged, drift: true},
@@ -75,7 +76,7 @@ func TestMarkupChanges(t *testing.T) {
 			onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
 				site.SetMarkup(tt.markup)
 				p, err := client.Newest(t.Context())
-				if Equal(t, "kind", scraper.KindOf(err), tt.kind); err != nil {
+				if Equal(t, "kind", miniwatch.KindOf(err), tt.kind); err != nil {
 					return
 				}
 				Equal(t, "lossy", p.Lossy, tt.lossy)
@@ -112,7 +113,7 @@ func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
 		} {
 			site.Break(fixtures.Fault{Body: body, Times: 1})
 			_, err := client.Recent(t.Context())
-			Equal(t, name, scraper.KindOf(err), scraper.Markup)
+			Equal(t, name, miniwatch.KindOf(err), scraper.Markup)
 		}
 
 		first, second := strings.Index(page, "[15,"), strings.Index(page, "[14,")
@@ -127,7 +128,7 @@ func TestFaults(t *testing.T) {
 	retryAfter := func(seconds string) http.Header { return http.Header{"Retry-After": {seconds}} }
 	for name, tt := range map[string]struct {
 		fault       fixtures.Fault
-		kind        scraper.Kind
+		kind        miniwatch.Kind
 		requests    int
 		least, most time.Duration
 	}{
@@ -147,7 +148,7 @@ func TestFaults(t *testing.T) {
 				site.Break(tt.fault)
 				start := time.Now()
 				_, err := client.Newest(t.Context())
-				Equal(t, "kind", scraper.KindOf(err), tt.kind)
+				Equal(t, "kind", miniwatch.KindOf(err), tt.kind)
 				Equal(t, "failed", err != nil, tt.kind != "")
 				Equal(t, "requests", len(site.TakeRequests()), tt.requests)
 				if took := time.Since(start); took < tt.least || took > tt.most {
@@ -204,7 +205,7 @@ func TestTrickleMeetsTheDeadline(t *testing.T) {
 		})
 		start := time.Now()
 		_, err := Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: trickle})).Recent(t.Context())
-		Equal(t, "kind", scraper.KindOf(err), scraper.Unreachable)
+		Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
 		Equal(t, "in time", time.Since(start) <= scraper.Timeout+time.Second, true)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/fixtures"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -121,17 +122,17 @@ func TestRecordedExports(t *testing.T) {
 			replay.ServeHTTP(w, r)
 		}
 	}))
-	failures := map[string]scraper.Kind{}
+	failures := map[string]miniwatch.Kind{}
 	for _, entry := range recordedEntries(t) {
 		p, err := client.Puzzle(t.Context(), entry)
 		if err != nil {
-			failures[entry.Date.String()] = scraper.KindOf(err)
+			failures[entry.Date.String()] = miniwatch.KindOf(err)
 			continue
 		}
 		Equal(t, "lossy", p.Lossy, true)
 		Equal(t, entry.Date.String(), p.Rows, truthOf(t, entry.ID).Rows)
 	}
-	Equal(t, "failures", failures, map[string]scraper.Kind{
+	Equal(t, "failures", failures, map[string]miniwatch.Kind{
 		"2026-10-12": scraper.Markup, // the export refuses a barred grid, so the page's failure stands
 		"2026-10-13": scraper.Corrupt, "2026-10-14": scraper.Withheld, "2026-10-20": scraper.Corrupt, "2026-10-21": scraper.Corrupt,
 	})

@@ -9,7 +9,7 @@
 // from the visible cards. A puzzle is read from the JSON in its page, else from
 // Crosshare's .puz export, and is then marked Lossy.
 //
-// A failure is an [*Error], and matches its [Kind]:
+// A failure is an [*Error], and matches its [miniwatch.Kind]:
 //
 //	if errors.Is(err, scraper.Markup) { ... }
 //

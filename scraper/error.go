@@ -1,29 +1,26 @@
 package scraper
 
 import (
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
-// Kind is a class of failure. An [*Error] matches its Kind with [errors.Is].
-type Kind string
-
-// The kinds of failure.
+// The kinds that a download can fail with, for [errors.Is].
 const (
-	Unreachable Kind = "unreachable" // network, timeout, 429 or 5xx
-	Refused     Kind = "refused"     // 403
-	NotFound    Kind = "not_found"
-	Withheld    Kind = "withheld" // a pack puzzle
-	Markup      Kind = "markup"   // fetched but not understood
-	Corrupt     Kind = "corrupt"  // a bad .puz file
+	Unreachable = miniwatch.Unreachable // network, timeout, 429 or 5xx
+	Refused     = miniwatch.Refused     // 403
+	NotFound    = miniwatch.NotFound
+	Withheld    = miniwatch.Withheld // a pack puzzle
+	Markup      = miniwatch.Markup   // fetched but not understood
+	Corrupt     = miniwatch.Corrupt  // a bad .puz file
 )
-
-func (k Kind) Error() string { return string(k) }
 
 // Error is a failure to get something from Crosshare.
 type Error struct {
-	Kind   Kind
+	Kind   miniwatch.Kind
 	URL    string // empty if no request was at fault
 	Status int    // 0 if there was no answer
 	// Detail says what was expected and what was found.
@@ -43,15 +40,5 @@ func (e *Error) Error() string {
 	return e.Detail
 }
 
-// Is reports whether target is e's Kind.
-func (e *Error) Is(target error) bool { return target == e.Kind }
-
-func (e *Error) Unwrap() error { return e.Err }
-
-// KindOf returns the kind of err, or "" if it is not a failure of Crosshare's.
-func KindOf(err error) Kind {
-	if failure, ok := errors.AsType[*Error](err); ok {
-		return failure.Kind
-	}
-	return ""
-}
+// Unwrap returns the kind, and the underlying error if there is one.
+func (e *Error) Unwrap() []error { return fail.Wrapped(e.Kind, e.Err) }

@@ -8,10 +8,13 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
@@ -33,7 +36,7 @@ type response struct {
 	body   []byte
 }
 
-func (r *response) fail(kind Kind, err error) *Error {
+func (r *response) fail(kind miniwatch.Kind, err error) *Error {
 	return &Error{Kind: kind, URL: r.url, Status: r.status, Detail: err.Error(), Err: err}
 }
 
@@ -43,6 +46,20 @@ type call struct {
 	isExport bool
 	last     *response
 	failure  *Error // of the last attempt
+}
+
+// Fetch returns the body of any path on the site, such as "/robots.txt", under
+// the client's name and pace. An answer other than 200 is an [*Error].
+func (c *Client) Fetch(ctx context.Context, path string) ([]byte, error) {
+	if !strings.HasPrefix(path, "/") {
+		return nil, fail.Usage("expected a path that starts with /, found %.60q", path)
+	}
+	request := &call{Client: c, isExport: strings.HasPrefix(path, "/api/puz/")}
+	resp, err := request.do(ctx, c.root+path, "")
+	if err != nil {
+		return nil, err
+	}
+	return resp.body, nil
 }
 
 func (c *Client) fetch(ctx context.Context, url, etag string) (*response, error) {

@@ -61,11 +61,16 @@ func (c *Client) Revalidate(ctx context.Context, month Month, etag string) (*Lis
 	if listing.NotModified = etag != "" && resp.status == http.StatusNotModified; listing.NotModified {
 		return listing, nil
 	}
-	var problem error
-	if listing.Entries, problem = c.parseListing(resp.body, month); problem != nil {
-		if listing.Drift = resp.fail(Markup, problem); listing.Entries == nil {
-			return nil, listing.Drift
-		}
+	page, err := ParseListing(resp.body, month)
+	if err != nil {
+		return nil, resp.fail(Markup, err)
+	}
+	if page.Drift != nil {
+		listing.Drift = resp.fail(Markup, page.Drift)
+	}
+	for _, entry := range page.Entries {
+		entry.URL = c.root + entry.URL
+		listing.Entries = append(listing.Entries, entry)
 	}
 	return listing, nil
 }

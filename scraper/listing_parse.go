@@ -13,29 +13,39 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// parseListing reads both routes. With entries, an error tells of drift.
-func (c *Client) parseListing(page []byte, month Month) ([]Entry, error) {
+// ListingPage is what a month's page says. Each entry's URL is a path from the site's root.
+type ListingPage struct {
+	// Entries is newest first. It comes from the page's JSON, or else from its cards.
+	Entries []Entry
+	// Drift is set if one of the two could not be read, or they disagree.
+	Drift error
+}
+
+// ParseListing reads a month's page. Its errors match [Markup].
+func ParseListing(page []byte, month Month) (ListingPage, error) {
 	doc, err := parseHTML(page)
 	if err != nil {
-		return nil, err
+		return ListingPage{}, fail.Mark(Markup, err)
 	}
-	entries, jsonErr := c.entriesFromJSON(doc, month)
-	cards, cardsErr := c.entriesFromCards(doc, month)
+	entries, jsonErr := entriesFromJSON(doc, month)
+	cards, cardsErr := entriesFromCards(doc, month)
 	if cardsErr == nil && !bytes.Contains(page, []byte("</html>")) {
 		cardsErr = errors.New("expected a whole page, found one with no </html>")
 	}
 	switch {
 	case jsonErr != nil && cardsErr != nil:
-		return nil, fmt.Errorf("JSON: %w; cards: %w", jsonErr, cardsErr)
+		return ListingPage{}, fail.New(Markup, "JSON: %w; cards: %w", jsonErr, cardsErr)
 	case jsonErr != nil:
-		return cards, fmt.Errorf("JSON: %w", jsonErr)
+		return ListingPage{Entries: cards, Drift: fmt.Errorf("JSON: %w", jsonErr)}, nil
 	case cardsErr != nil:
-		return entries, fmt.Errorf("cards: %w", cardsErr)
+		return ListingPage{Entries: entries, Drift: fmt.Errorf("cards: %w", cardsErr)}, nil
 	}
-	return reconcile(entries, cards)
+	entries, drift := reconcile(entries, cards)
+	return ListingPage{Entries: entries, Drift: drift}, nil
 }
 
 // reconcile gives the JSON's entries the cards' links, and adds the days that
@@ -82,7 +92,7 @@ type listingProps struct {
 	Puzzles []json.RawMessage `json:"puzzles"`
 }
 
-func (c *Client) entriesFromJSON(doc document, month Month) ([]Entry, error) {
+func entriesFromJSON(doc document, month Month) ([]Entry, error) {
 	props, err := pageProps[listingProps](doc)
 	if err != nil {
 		return nil, err
@@ -106,7 +116,7 @@ func (c *Client) entriesFromJSON(doc document, month Month) ([]Entry, error) {
 		}
 		entries[i] = Entry{
 			Date: month.Day(day), ID: summary.ID, Title: *summary.Title, Author: summary.author(profile),
-			Width: summary.Size.Cols, Height: summary.Size.Rows, URL: c.pageURL(summary.ID),
+			Width: summary.Size.Cols, Height: summary.Size.Rows, URL: pagePath(summary.ID),
 		}
 	}
 	return ordered(entries, month)
@@ -125,14 +135,14 @@ var (
 	headingDate = regexp.MustCompile(`\d{1,2}/\d{1,2}/\d{4}`)
 )
 
-func (c *Client) entriesFromCards(doc document, month Month) ([]Entry, error) {
+func entriesFromCards(doc document, month Month) ([]Entry, error) {
 	var entries []Entry
 	cards := doc.Find(cardSelector)
 	if cards.Length() > month.Last().Day {
 		return nil, fmt.Errorf("expected at most a card a day, found %d", cards.Length())
 	}
 	for i, card := range cards.EachIter() {
-		id, url := c.puzzleLink(card.FindMatcher(cardLink).AttrOr("href", ""))
+		id, url := puzzleLink(card.FindMatcher(cardLink).AttrOr("href", ""))
 		day, err := time.Parse("1/2/2006", headingDate.FindString(card.FindMatcher(cardHeading).Text()))
 		title := card.FindMatcher(cardTitle)
 		_, byline, hasByline := strings.Cut(card.FindMatcher(cardByline).Text(), "By ")

@@ -1,14 +1,13 @@
 package scraper
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -25,10 +24,10 @@ func (c *Client) Puzzle(ctx context.Context, entry Entry) (*puzzle.Puzzle, error
 	if exportErr == nil {
 		return p, nil
 	}
-	switch KindOf(exportErr) {
-	case Corrupt, Withheld, Refused, "":
+	switch miniwatch.KindOf(exportErr) {
+	case Corrupt, Withheld, Refused, miniwatch.Failed, miniwatch.Storage:
 		return nil, fmt.Errorf("%w; the page had failed first: %s", exportErr, err.Error())
-	case KindOf(err):
+	case miniwatch.KindOf(err):
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w; the export failed too: %s", err, exportErr.Error())
@@ -51,19 +50,13 @@ func (c *Client) Page(ctx context.Context, entry Entry) (*puzzle.Puzzle, error) 
 	if err != nil {
 		return nil, err
 	}
-	p, err := parsePage(resp.body, entry.ID)
-	if errors.Is(err, errPack) {
-		return nil, resp.fail(Withheld, err)
-	}
+	p, err := ParsePuzzlePage(resp.body, entry.ID)
 	if err != nil {
-		return nil, resp.fail(Markup, err)
+		return nil, resp.fail(miniwatch.KindOf(err), err)
 	}
 	p.Date, p.URL = entry.Date, resp.url
 	return p, nil
 }
-
-// exportCredit is what Crosshare adds to the notes of every export.
-var exportCredit = regexp.MustCompile(`(?s)(?:^| - )(?:Created|Published by .*) on crosshare\.org$`)
 
 // Export returns an entry's puzzle by the second route only. The export loses
 // shading, alternates and some circles, and leaves Markdown in clues as typed.
@@ -76,17 +69,11 @@ func (c *Client) Export(ctx context.Context, entry Entry) (*puzzle.Puzzle, error
 	if err != nil {
 		return nil, err
 	}
-	p, err := puzzle.Decode(resp.body)
-	switch {
-	case err != nil:
+	p, err := ParseExport(resp.body, entry)
+	if err != nil {
 		return nil, resp.fail(Corrupt, err)
-	case p.NoSolution != "":
-		return nil, resp.fail(Corrupt, fmt.Errorf("expected a solution, found it %s", p.NoSolution))
-	case entry.Width != 0 && (p.Width != entry.Width || p.Height != entry.Height):
-		return nil, resp.fail(Corrupt, fmt.Errorf("expected the listed %d×%d grid, found %d×%d", entry.Width, entry.Height, p.Width, p.Height))
 	}
-	p.ID, p.Date, p.URL, p.Lossy = entry.ID, entry.Date, c.entryURL(entry), true
-	p.Author, p.Notes = cmp.Or(entry.Author, p.Author), exportCredit.ReplaceAllString(p.Notes, "")
+	p.URL = c.entryURL(entry)
 	return p, nil
 }
 
@@ -100,12 +87,12 @@ func checkID(id string) error {
 	return nil
 }
 
-func (c *Client) pageURL(id string) string { return c.root + "/crosswords/" + id }
+func pagePath(id string) string { return "/crosswords/" + id }
 
 // entryURL uses the entry's link only if it is this puzzle's page on our site.
 func (c *Client) entryURL(entry Entry) string {
-	if id, page := c.puzzleLink(strings.TrimPrefix(entry.URL, c.root)); id == entry.ID {
-		return page
+	if id, page := puzzleLink(strings.TrimPrefix(entry.URL, c.root)); id == entry.ID {
+		return c.root + page
 	}
-	return c.pageURL(entry.ID)
+	return c.root + pagePath(entry.ID)
 }

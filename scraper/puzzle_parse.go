@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-var errPack = errors.New(withheldDetail)
+var errPack = fail.New(Withheld, withheldDetail)
 
 type puzzleProps struct {
 	Puzzle *pagePuzzle `json:"puzzle"`
@@ -69,6 +70,19 @@ func (n *node) appendText(text []byte) []byte {
 		text = n.Children[i].appendText(text)
 	}
 	return text
+}
+
+// ParsePuzzlePage reads the page of the puzzle with that id. Its errors match
+// [Withheld] for a pack puzzle, and otherwise [Markup].
+func ParsePuzzlePage(page []byte, id string) (*puzzle.Puzzle, error) {
+	p, err := parsePage(page, id)
+	if errors.Is(err, errPack) {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fail.Mark(Markup, err)
+	}
+	return p, nil
 }
 
 func parsePage(page []byte, id string) (*puzzle.Puzzle, error) {

@@ -24,7 +24,7 @@ type Ref struct {
 var (
 	idPattern   = regexp.MustCompile(`^[\w-]{1,64}$`)
 	typedID     = regexp.MustCompile(`^(?:[A-Za-z0-9]{16,64}|[A-Za-z]{4,}\d[A-Za-z0-9]*)$`)
-	pagePattern = regexp.MustCompile(`^(?:/[a-z]{2})?(/crosswords/([\w-]{1,64})(?:/[\w-]+)?)/?$`)
+	pagePattern = regexp.MustCompile(`^(?:/[\w.-]+)*?(/crosswords/([\w-]{1,64})(?:/[\w-]+)?)/?$`)
 	datePart    = regexp.MustCompile(`^(?:(\d+)(?:st|nd|rd|th)?|([a-z]+))[\s,./-]*`)
 
 	errNotDate = errors.New("not a date")
@@ -61,20 +61,21 @@ func (c *Client) parseLink(s string) (Ref, error) {
 	}
 	if link, err := url.Parse(s); err == nil {
 		host := strings.TrimPrefix(strings.ToLower(link.Host), "www.")
-		if id, page := c.puzzleLink(link.Path); id != "" && (host == "crosshare.org" || host == c.base.Host) {
-			return Ref{ID: id, URL: page}, nil
+		if id, page := puzzleLink(link.Path); id != "" && (host == "crosshare.org" || host == c.base.Host) {
+			return Ref{ID: id, URL: c.root + page}, nil
 		}
 	}
 	return Ref{}, fmt.Errorf("%.100q is not a link to a Crosshare puzzle, such as %s/crosswords/ID", s, DefaultURL)
 }
 
-// puzzleLink returns the id and the page on our site that a path leads to, if any.
-func (c *Client) puzzleLink(path string) (id, page string) {
-	match := pagePattern.FindStringSubmatch(strings.TrimPrefix(path, c.base.Path))
+// puzzleLink returns the id of the puzzle that a path leads to, and the path of
+// its page from the site's root. Both are "" for any other path.
+func puzzleLink(path string) (id, page string) {
+	match := pagePattern.FindStringSubmatch(path)
 	if match == nil {
 		return "", ""
 	}
-	return match[2], c.root + match[1]
+	return match[2], match[1]
 }
 
 // ParseMonth reads a month such as "2026-11", "11/2026" or "Nov 2026".

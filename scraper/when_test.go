@@ -82,9 +82,9 @@ func FuzzPages(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, page []byte) {
 		month := Month{2026, time.December}
-		entries, err := parser.parseListing(page, month)
-		Equal(t, "an empty success", err == nil && len(entries) == 0, false)
-		Must(ordered(entries, month))
+		listing, err := ParseListing(page, month)
+		Equal(t, "an empty success", err == nil && len(listing.Entries) == 0, false)
+		Must(ordered(listing.Entries, month))
 		if p, err := parsePage(page, id); err == nil {
 			Must(p.Encode(p.BestFormat()))
 		}

@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -46,7 +46,7 @@ func (cmd importCmd) Run(c *cli) error {
 		return err
 	}
 	tally, err := a.Import(c.ctx, cmd.File)
-	if err != nil && app.ProblemOf(err).Kind != app.KindIncomplete {
+	if err != nil && miniwatch.ProblemOf(err).Kind != miniwatch.Incomplete {
 		return err
 	}
 	return reportPartial(c, tally, err, func(p printer) {

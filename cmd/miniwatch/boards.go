@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 )
@@ -44,7 +44,7 @@ func (cmd *boardsCmd) identify(c *cli, change func(*boards.Client, *identified) 
 	result := identified{Player: player}
 	sentence, err := change(client, &result)
 	if errors.Is(err, boards.ErrNoURL) {
-		return app.Usagef("%w; give it with --boards-url", err)
+		return fail.Usage("%w; give it with --boards-url", err)
 	}
 	if err != nil {
 		return err

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/issuer"
 )
 
@@ -62,7 +64,7 @@ func (cmd canaryCmd) Run(c *cli) error {
 		return err
 	}
 	if checked.Undelivered != nil {
-		err = app.Failf(app.KindUndelivered, "%s", checked.Undelivered.Message)
+		err = fail.New(miniwatch.Undelivered, "%s", checked.Undelivered.Message)
 	}
 	if err := reportPartial(c, checked, errors.Join(err, job.publish(checked)), func(p printer) {
 		for line := range strings.Lines(checked.String()) {

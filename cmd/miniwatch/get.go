@@ -5,7 +5,9 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -34,7 +36,7 @@ func (cmd getCmd) Run(c *cli) error {
 		return err
 	}
 	saved, err := a.Get(c.ctx, req)
-	if err != nil && app.ProblemOf(err).Kind != app.KindIncomplete {
+	if err != nil && miniwatch.ProblemOf(err).Kind != miniwatch.Incomplete {
 		return err
 	}
 	c.noteStale(saved.Freshness)
@@ -60,9 +62,9 @@ func (cmd getCmd) request(c *cli) (req app.GetRequest, err error) {
 	req = app.GetRequest{When: cmd.When.String(), Output: cmd.Output, Mode: cmd.mode(), Force: cmd.Force}
 	switch {
 	case cmd.Refresh && cmd.Offline:
-		return req, app.Usagef("--refresh and --offline contradict each other; use one")
+		return req, fail.Usage("--refresh and --offline contradict each other; use one")
 	case cmd.Output == "-" && c.JSON:
-		return req, app.Usagef("-o - and --json both write to stdout; use --format json for the puzzle itself")
+		return req, fail.Usage("-o - and --json both write to stdout; use --format json for the puzzle itself")
 	case cmd.Refresh:
 		req.Mode = archive.Refresh
 	}
@@ -75,13 +77,13 @@ func (cmd getCmd) request(c *cli) (req app.GetRequest, err error) {
 	if cmd.Format != "" {
 		req.Format, err = puzzle.ParseFormat(cmd.Format)
 	}
-	return req, app.Usage(err)
+	return req, fail.Mark(miniwatch.Usage, err)
 }
 
 func toStdout(file []byte, format puzzle.Format) error {
 	if isTerminal(os.Stdout) {
 		if format == puzzle.Puz {
-			return app.Usagef("a .puz file is binary; redirect it, or use `miniwatch show`")
+			return fail.Usage("a .puz file is binary; redirect it, or use `miniwatch show`")
 		}
 		file = text.JSON(file)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -43,12 +44,12 @@ func (g *globals) config() (app.Config, error) {
 		Logger: g.logger(slog.LevelWarn),
 	}
 	if g.Pace < 0 {
-		return config, app.Usagef("--pace cannot be negative")
+		return config, fail.Usage("--pace cannot be negative")
 	}
 	if g.Now != "" {
 		now, err := boards.ParseInstant(g.Now)
 		if err != nil {
-			return config, app.Usagef("--now: %w", err)
+			return config, fail.Usage("--now: %w", err)
 		}
 		config.Now = func() time.Time { return now }
 	}
@@ -77,7 +78,7 @@ func (g *globals) dataDir() (string, error) {
 		base = filepath.Join(base, ".local", "share")
 	}
 	if err != nil {
-		return "", app.Usagef("cannot find your data folder: %w; set --data-dir", err)
+		return "", fail.Usage("cannot find your data folder: %w; set --data-dir", err)
 	}
 	return filepath.Join(base, "miniwatch"), nil
 }

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -22,7 +22,7 @@ func (healthCmd) Help() string {
 func (cmd healthCmd) Run(c *cli) error {
 	host, port, err := net.SplitHostPort(cmd.Listen)
 	if err != nil {
-		return app.Usagef("--listen: %w", err)
+		return fail.Usage("--listen: %w", err)
 	}
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
@@ -31,7 +31,7 @@ func (cmd healthCmd) Run(c *cli) error {
 	client := http.Client{Timeout: 4 * time.Second, Transport: &http.Transport{}} // with no proxy
 	resp, err := client.Get("http://" + address + "/healthz")
 	if err != nil {
-		return app.Failf(scraper.Unreachable, "no daemon answers at %s: %w; start one with `miniwatch serve`", address, httpx.Cause(err))
+		return fail.New(scraper.Unreachable, "no daemon answers at %s: %w; start one with `miniwatch serve`", address, httpx.Cause(err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {

@@ -15,7 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/miniwatch/miniwatch/canary"
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -79,7 +79,7 @@ func run(args []string) int {
 	if err != nil {
 		fromEnv, _ := strconv.ParseBool(os.Getenv(envPrefix + "_JSON"))
 		g.JSON = fromEnv || slices.Contains(args, "--json")
-		return c.fail(app.Usagef("%w; see miniwatch --help", err))
+		return c.fail(fail.Usage("%w; see miniwatch --help", err))
 	}
 	err = parsed.Run(c)
 	if c.app != nil {

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -56,7 +58,7 @@ func (outboxFlushCmd) Run(c *cli) error {
 		return err
 	}
 	if left := entries.Pending(); left > 0 {
-		err = app.Failf(app.KindIncomplete, "%s not delivered, but safe in the outbox; flush again later, or run the daemon", text.Count(left, "result"))
+		err = fail.New(miniwatch.Incomplete, "%s not delivered, but safe in the outbox; flush again later, or run the daemon", text.Count(left, "result"))
 	}
 	return reportEntries(c, entries, err)
 }

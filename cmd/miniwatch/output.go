@@ -13,10 +13,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/text"
-	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 
 // Exit codes.
@@ -75,8 +74,8 @@ func reportPartial[T any](c *cli, result T, failure error, draw func(printer)) e
 
 func errorJSON(err error) []byte {
 	doc, _ := json.Marshal(struct {
-		Error *app.Problem `json:"error"`
-	}{app.ProblemOf(err)})
+		Error *miniwatch.Problem `json:"error"`
+	}{miniwatch.ProblemOf(err)})
 	return doc
 }
 
@@ -97,17 +96,17 @@ func (c *cli) fail(err error) int {
 		fmt.Printf("%s\n", text.JSON(errorJSON(err)))
 	}
 	note("miniwatch: %v", err)
-	switch app.ProblemOf(err).Kind {
-	case app.KindUsage:
+	switch miniwatch.ProblemOf(err).Kind {
+	case miniwatch.Usage:
 		return exitUsage
-	case app.KindUndelivered:
+	case miniwatch.Undelivered:
 		return exitUndelivered
 	}
 	return exitFailed
 }
 
 // noteStale says in one line that an answer is old, and why.
-func (c *cli) noteStale(freshness archive.Freshness) {
+func (c *cli) noteStale(freshness miniwatch.Freshness) {
 	if !freshness.Stale {
 		return
 	}

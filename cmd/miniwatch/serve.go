@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/daemon"
 	"github.com/miniwatch/miniwatch/internal/web"
 )
@@ -27,7 +27,7 @@ func (serveCmd) Help() string {
 
 func (cmd serveCmd) Run(c *cli) error {
 	if c.Now != "" {
-		return app.Usagef("the daemon needs the real clock; leave out --now")
+		return fail.Usage("the daemon needs the real clock; leave out --now")
 	}
 	config, err := c.config()
 	if err != nil {

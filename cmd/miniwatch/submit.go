@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -27,9 +28,9 @@ func (submitCmd) Help() string {
 func (cmd submitCmd) Run(c *cli) error {
 	switch {
 	case cmd.File != "" && (len(cmd.When) > 0 || cmd.Time != "" || cmd.CompletedAt != ""):
-		return app.Usagef("--file holds whole results; leave out the mini, --time and --completed-at")
+		return fail.Usage("--file holds whole results; leave out the mini, --time and --completed-at")
 	case cmd.File == "" && (len(cmd.When) == 0 || cmd.Time == ""):
-		return app.Usagef("say which mini was solved and how fast, such as: miniwatch submit today --time 1:31")
+		return fail.Usage("say which mini was solved and how fast, such as: miniwatch submit today --time 1:31")
 	}
 	a, err := c.open()
 	if err != nil {

@@ -76,7 +76,7 @@ func (a *App) RetryAlerts(ctx context.Context) error {
 		return err
 	}
 	stats, err := queues.alerts.Stats(ctx)
-	for _, stop := range stats.Stoppages {
+	for _, stop := range stats.Holds {
 		if stop.Reason != reasonRateLimited {
 			err = errors.Join(err, queues.alerts.Release(ctx, stop.Scope, ""))
 		}
@@ -136,7 +136,7 @@ func (s *alertSender) fileBacklog(ctx context.Context) error {
 		return err
 	}
 	first := slices.MinFunc(pending, func(a, b outbox.Entry[alert]) int { return cmp.Compare(a.ID, b.ID) })
-	since, err := s.queue.List(ctx, outbox.Filter{States: outbox.SelectStanding, AfterID: first.ID - 1})
+	since, err := s.queue.List(ctx, outbox.Filter{States: outbox.SelectCurrent, AfterID: first.ID - 1})
 	if err != nil {
 		return err
 	}

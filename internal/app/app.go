@@ -13,7 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/issuer"
 	"github.com/miniwatch/miniwatch/outbox"
@@ -75,13 +77,13 @@ func New(config Config) (*App, error) {
 	if a.client, err = scraper.New(scraper.Config{
 		BaseURL: config.CrosshareURL, Contact: config.Contact, Pace: config.Pace, Transport: config.Transport("crosshare"), Now: config.Now,
 	}); err != nil {
-		return nil, Usage(err)
+		return nil, fail.Mark(miniwatch.Usage, err)
 	}
 	if _, err := httpx.ParseRoot(config.BoardsURL); err != nil && config.BoardsURL != "" {
-		return nil, Usagef("the Boards address: %w", err)
+		return nil, fail.Usage("the Boards address: %w", err)
 	}
 	if err := a.setUpCanary(); err != nil {
-		return nil, Usage(err)
+		return nil, fail.Mark(miniwatch.Usage, err)
 	}
 	return a, nil
 }

@@ -6,11 +6,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/backup"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
-	"github.com/miniwatch/miniwatch/outbox"
-	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
 func (a *App) stores(ctx context.Context) (map[string]backup.Store, error) {
@@ -27,7 +26,8 @@ func (a *App) stores(ctx context.Context) (map[string]backup.Store, error) {
 		return nil, err
 	}
 	return map[string]backup.Store{
-		archive.KindListing: puzzles, archive.KindPuzzle: puzzles, outbox.KindEntry: queues.store, canary.KindRun: monitor.History,
+		backup.KindListing: backup.StoreOf(puzzles), backup.KindPuzzle: backup.StoreOf(puzzles),
+		backup.KindEntry: backup.StoreOf(queues.store), backup.KindRun: backup.StoreOf(monitor.History),
 	}, nil
 }
 
@@ -37,7 +37,7 @@ func (a *App) ExportTo(ctx context.Context, w io.Writer) (records int, err error
 	if err != nil {
 		return 0, err
 	}
-	return backup.Write(ctx, w, stores[archive.KindPuzzle], stores[outbox.KindEntry], stores[canary.KindRun])
+	return backup.Write(ctx, w, stores[backup.KindPuzzle], stores[backup.KindEntry], stores[backup.KindRun])
 }
 
 // Exported is a backup that was written.
@@ -49,7 +49,7 @@ type Exported struct {
 // Export writes a backup file. Without force it replaces only an earlier backup.
 func (a *App) Export(ctx context.Context, path string, force bool) (Exported, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !force && !startsWith(path, []byte(backup.Prefix), false) {
-		return Exported{}, Failf(KindExists, "%s is already there and is not a backup; name another file, or use --force", path)
+		return Exported{}, fail.New(miniwatch.Exists, "%s is already there and is not a backup; name another file, or use --force", path)
 	}
 	exported := Exported{Path: path}
 	err := disk.Replace(path, 0o600, func(w io.Writer) (err error) {
@@ -60,7 +60,7 @@ func (a *App) Export(ctx context.Context, path string, force bool) (Exported, er
 }
 
 // Import merges a backup file. If it skipped records of a newer version, it
-// returns the tally with an error of [KindIncomplete].
+// returns the tally with an error of [miniwatch.Incomplete].
 func (a *App) Import(ctx context.Context, path string) (backup.Tally, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -76,7 +76,7 @@ func (a *App) Import(ctx context.Context, path string) (backup.Tally, error) {
 		return tally, fmt.Errorf("%s: %w", path, err)
 	}
 	if tally.Skipped > 0 {
-		return tally, Failf(KindIncomplete, "skipped %d of %d records, which need a newer miniwatch; upgrade, and import %s again", tally.Skipped, tally.Records, path)
+		return tally, fail.New(miniwatch.Incomplete, "skipped %d of %d records, which need a newer miniwatch; upgrade, and import %s again", tally.Skipped, tally.Records, path)
 	}
 	return tally, nil
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/app/apptest"
@@ -138,7 +139,7 @@ func TestDamagedBackupIsRefusedWhole(t *testing.T) {
 		Equal(t, "records", export(t, b), nothing)
 	}
 	_, err := restore(t, a, strings.ReplaceAll(file, "site.test", "other.test"))
-	Equal(t, "another site's backup", app.ProblemOf(err).Kind, app.KindOtherSite)
+	Equal(t, "another site's backup", miniwatch.ProblemOf(err).Kind, miniwatch.OtherSite)
 }
 
 func TestExportIsConsistentUnderWrites(t *testing.T) {

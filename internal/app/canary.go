@@ -10,6 +10,7 @@ import (
 	"path"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/issuer"
@@ -69,8 +70,8 @@ func (a *App) Monitor(ctx context.Context) (*canary.Monitor, error) {
 func (a *App) check(ctx context.Context) canary.Verdict {
 	store, err := a.Archive(ctx)
 	if err != nil {
-		return canary.Verdict{Status: canary.Fail, Kind: canary.Internal,
-			Stages: []canary.Stage{{Name: "listing", Status: canary.Fail, Kind: canary.Internal, Detail: err.Error()}}}
+		return canary.Verdict{Status: canary.Fail, Kind: miniwatch.Internal,
+			Stages: []canary.Stage{{Name: "listing", Status: canary.Fail, Kind: miniwatch.Internal, Detail: err.Error()}}}
 	}
 	return canary.Check(ctx, store.Live(), a.config.Canary.MaxAge)
 }
@@ -111,7 +112,7 @@ type Checked struct {
 	canary.Run
 	Issue *issuer.Result `json:"issue,omitempty"`
 	// Undelivered says why GitHub does not have the report yet.
-	Undelivered *Problem `json:"undelivered,omitempty"`
+	Undelivered *miniwatch.Problem `json:"undelivered,omitempty"`
 }
 
 // RunCanary makes one check now, and reports it.
@@ -132,7 +133,7 @@ func (a *App) RunCanary(ctx context.Context) (Checked, error) {
 		checked.Issue, err = a.deliverNow(ctx, run)
 	}
 	if err != nil {
-		checked.Undelivered = &Problem{Kind: KindUndelivered, Message: err.Error()}
+		checked.Undelivered = &miniwatch.Problem{Kind: miniwatch.Undelivered, Message: err.Error()}
 	}
 	return checked, nil
 }

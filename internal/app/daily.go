@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -49,7 +50,7 @@ func (d *Daily) Fetch(ctx context.Context) error {
 	d.filledOn = today
 	for n := 1; n <= missedDays && ctx.Err() == nil && site.down == nil; n++ {
 		if err := fetch(today.AddDays(-n)); err != nil && ctx.Err() == nil {
-			d.App.Logger().Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", kindOf(err), "error", err)
+			d.App.Logger().Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", miniwatch.KindOf(err), "error", err)
 		}
 	}
 	return todays

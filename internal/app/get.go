@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -38,9 +40,9 @@ type GetRequest struct {
 
 // Saved is what [App.Get] did.
 type Saved struct {
-	Files     []File            `json:"files"`
-	Skipped   []Skip            `json:"skipped"`
-	Freshness archive.Freshness `json:"freshness"`
+	Files     []File              `json:"files"`
+	Skipped   []Skip              `json:"skipped"`
+	Freshness miniwatch.Freshness `json:"freshness"`
 }
 
 // File is a saved puzzle.
@@ -56,19 +58,19 @@ type File struct {
 type Skip struct {
 	ID   string      `json:"id"`
 	Date puzzle.Date `json:"date"`
-	*Problem
+	*miniwatch.Problem
 }
 
 // Get saves one puzzle or one month. If days of a month failed, it returns the
-// rest with an error of [KindIncomplete].
+// rest with an error of [miniwatch.Incomplete].
 func (a *App) Get(ctx context.Context, req GetRequest) (Saved, error) {
 	named := formatOf(req.Output)
 	if req.Format != "" && named != "" && req.Format != named {
-		return Saved{}, Usagef("the name %s and the format %s disagree; change one", req.Output, req.Format)
+		return Saved{}, fail.Usage("the name %s and the format %s disagree; change one", req.Output, req.Format)
 	}
 	if month, err := scraper.ParseMonth(req.When); err == nil {
 		if req.Stream != nil || named != "" {
-			return Saved{}, Usagef("a month is many files; give a folder to save them in")
+			return Saved{}, fail.Usage("a month is many files; give a folder to save them in")
 		}
 		return a.getMonth(ctx, req, month)
 	}
@@ -97,7 +99,7 @@ func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month)
 	}
 	entries := slices.DeleteFunc(listing.Entries, func(e archive.Entry) bool { return e.Date.After(a.client.Today()) })
 	if len(entries) == 0 {
-		return Saved{}, Failf(scraper.NotFound, "Crosshare has published no minis in %s", month)
+		return Saved{}, fail.New(scraper.NotFound, "Crosshare has published no minis in %s", month)
 	}
 	saved := Saved{Files: []File{}, Skipped: []Skip{}, Freshness: listing.Freshness}
 	site, failed := siteHealth{}, 0
@@ -114,7 +116,7 @@ func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month)
 		case ctx.Err() != nil:
 			return Saved{}, ctx.Err()
 		case err != nil:
-			saved.Skipped = append(saved.Skipped, Skip{entry.ID, entry.Date, ProblemOf(err)})
+			saved.Skipped = append(saved.Skipped, Skip{entry.ID, entry.Date, miniwatch.ProblemOf(err)})
 			if !errors.Is(err, scraper.Withheld) && !errors.Is(err, archive.ErrNotStored) {
 				failed++
 			}
@@ -128,7 +130,7 @@ func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month)
 		}
 	}
 	if failed > 0 || len(saved.Files) == 0 {
-		return saved, Failf(KindIncomplete, "%d of %s could not be saved", len(saved.Skipped), text.Count(len(entries), "mini"))
+		return saved, fail.New(miniwatch.Incomplete, "%d of %s could not be saved", len(saved.Skipped), text.Count(len(entries), "mini"))
 	}
 	return saved, nil
 }
@@ -136,21 +138,21 @@ func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month)
 // siteHealth stops a run of days from asking a site that is down or has refused us.
 type siteHealth struct {
 	unreachable int
-	down        *Problem
+	down        *miniwatch.Problem
 }
 
-func (s *siteHealth) fetch(ctx context.Context, store *archive.Archive, date puzzle.Date, mode archive.Mode) (*puzzle.Puzzle, archive.Freshness, error) {
+func (s *siteHealth) fetch(ctx context.Context, store *archive.Archive, date puzzle.Date, mode archive.Mode) (*puzzle.Puzzle, miniwatch.Freshness, error) {
 	if s.down != nil {
 		mode = archive.Offline
 	}
 	p, freshness, err := store.Puzzle(ctx, scraper.Ref{Date: date}, mode)
 	problem := freshness.Error
 	if err != nil {
-		problem = ProblemOf(err)
+		problem = miniwatch.ProblemOf(err)
 	}
 	switch {
 	case s.down != nil && errors.Is(err, archive.ErrNotStored):
-		err = Failf(s.down.Kind, "not asked for, after: %s", s.down.Message)
+		err = fail.New(s.down.Kind, "not asked for, after: %s", s.down.Message)
 	case problem == nil:
 		s.unreachable = 0
 	case problem.Kind == scraper.Refused:
@@ -193,7 +195,7 @@ func (req GetRequest) save(p *puzzle.Puzzle, inFolder bool) (File, error) {
 	} else if startsWith(file.Path, data, true) {
 		return file, nil
 	}
-	return file, Failf(KindExists, "%s is already there and differs, perhaps half solved; use --force to overwrite it, or -o to save elsewhere", file.Path)
+	return file, fail.New(miniwatch.Exists, "%s is already there and differs, perhaps half solved; use --force to overwrite it, or -o to save elsewhere", file.Path)
 }
 
 // startsWith reports whether the regular file at path begins with data and, if whole, has no more.

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/issuer"
 )
 
@@ -79,7 +81,7 @@ func (a *App) VerifyGitHub(ctx context.Context) error {
 // TestAlert proves the wiring by opening and closing an issue of its own.
 func (a *App) TestAlert(ctx context.Context) (issuer.Result, error) {
 	if a.issuer == nil {
-		return issuer.Result{}, Usagef("a test alert needs a repository; set --github-repo")
+		return issuer.Result{}, fail.Usage("a test alert needs a repository; set --github-repo")
 	}
 	tester, err := a.newIssuer("test", "miniwatch test alert", "This is a test of miniwatch's reporting. Nothing is wrong.")
 	var result issuer.Result
@@ -93,7 +95,7 @@ func (a *App) TestAlert(ctx context.Context) (issuer.Result, error) {
 		}
 	}
 	if err != nil {
-		return result, Failf(KindUndelivered, "the test alert failed: %w", err)
+		return result, fail.New(miniwatch.Undelivered, "the test alert failed: %w", err)
 	}
 	return result, nil
 }

@@ -6,25 +6,27 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 // Puzzle returns the puzzle that a typed WHEN names.
-func (a *App) Puzzle(ctx context.Context, when string, mode archive.Mode) (*puzzle.Puzzle, archive.Freshness, error) {
+func (a *App) Puzzle(ctx context.Context, when string, mode archive.Mode) (*puzzle.Puzzle, miniwatch.Freshness, error) {
 	store, ref, err := a.locate(ctx, when)
 	if err != nil {
-		return nil, archive.Freshness{}, err
+		return nil, miniwatch.Freshness{}, err
 	}
 	return store.Puzzle(ctx, ref, mode)
 }
 
 // PuzzleJSON is [App.Puzzle] as JSON.
-func (a *App) PuzzleJSON(ctx context.Context, when string, mode archive.Mode) ([]byte, archive.Freshness, error) {
+func (a *App) PuzzleJSON(ctx context.Context, when string, mode archive.Mode) ([]byte, miniwatch.Freshness, error) {
 	store, ref, err := a.locate(ctx, when)
 	if err != nil {
-		return nil, archive.Freshness{}, err
+		return nil, miniwatch.Freshness{}, err
 	}
 	return store.PuzzleJSON(ctx, ref, mode)
 }
@@ -32,7 +34,7 @@ func (a *App) PuzzleJSON(ctx context.Context, when string, mode archive.Mode) ([
 func (a *App) locate(ctx context.Context, when string) (*archive.Archive, scraper.Ref, error) {
 	ref, err := a.client.ParseRef(when)
 	if err != nil {
-		return nil, ref, Usage(err)
+		return nil, ref, fail.Mark(miniwatch.Usage, err)
 	}
 	store, err := a.Archive(ctx)
 	return store, ref, err
@@ -72,7 +74,7 @@ func (a *App) ParseMonth(typed string) (scraper.Month, error) {
 		return scraper.MonthOf(a.client.Today()), nil
 	}
 	month, err := scraper.ParseMonth(typed)
-	return month, Usage(err)
+	return month, fail.Mark(miniwatch.Usage, err)
 }
 
 // Months is what is stored of each month.

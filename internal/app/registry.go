@@ -2,9 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
-	"github.com/miniwatch/miniwatch/internal/base/sqlite"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -32,7 +33,7 @@ func (r *registry) DateOf(ctx context.Context, id string) (date puzzle.Date, err
 }
 
 func (r *registry) excuse(err error) error {
-	if !is[*sqlite.Error](err) {
+	if !errors.Is(err, miniwatch.Storage) {
 		return err
 	}
 	if !r.damaged.Swap(true) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
@@ -52,8 +53,8 @@ type Widget struct {
 	Streak  Streak       `json:"streak"`
 	Today   *WidgetToday `json:"today"`
 	// Leaderboard is reserved, and always null.
-	Leaderboard *struct{}         `json:"leaderboard"`
-	Freshness   archive.Freshness `json:"freshness"`
+	Leaderboard *struct{}           `json:"leaderboard"`
+	Freshness   miniwatch.Freshness `json:"freshness"`
 }
 
 // WidgetToday is today's mini.
@@ -72,9 +73,9 @@ func (a *App) Widget(ctx context.Context, player string) (Widget, error) {
 	}
 	widget := Widget{Version: WidgetVersion, Streak: solver.Streak}
 	p, freshness, err := a.Puzzle(ctx, "today", archive.Offline)
-	if kindOf(err) == scraper.NotFound {
+	if miniwatch.KindOf(err) == scraper.NotFound {
 		listing, _ := a.Listing(ctx, "", archive.Offline) // for its age, if there is one
-		widget.Freshness = archive.Freshness{Stale: true, FetchedAt: listing.Freshness.FetchedAt}
+		widget.Freshness = miniwatch.Freshness{Stale: true, FetchedAt: listing.Freshness.FetchedAt}
 		return widget, nil
 	}
 	if err != nil {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/outbox/boards"
-	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -20,13 +20,13 @@ const (
 type Standings struct {
 	Player string `json:"player"`
 	// Week is the Monday of the week that the weekly figures are for.
-	Week      puzzle.Date       `json:"week"`
-	Boards    []boards.Board    `json:"boards"`
-	Freshness archive.Freshness `json:"freshness"`
+	Week      puzzle.Date         `json:"week"`
+	Boards    []boards.Board      `json:"boards"`
+	Freshness miniwatch.Freshness `json:"freshness"`
 }
 
 func standingsOf(player string, s boards.Standings) Standings {
-	return Standings{player, s.Week, s.Boards, archive.Freshness{FetchedAt: s.FetchedAt}}
+	return Standings{player, s.Week, s.Boards, miniwatch.Freshness{FetchedAt: s.FetchedAt}}
 }
 
 // Standings flushes, and then asks the server. If that fails it gives the last standings, as stale.
@@ -54,7 +54,7 @@ func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
 		return Standings{}, err
 	}
 	last := standingsOf(player, stored)
-	last.Freshness.Stale, last.Freshness.Error = true, ProblemOf(err)
+	last.Freshness.Stale, last.Freshness.Error = true, miniwatch.ProblemOf(err)
 	return last, nil
 }
 

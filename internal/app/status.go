@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/text"
@@ -59,7 +60,7 @@ type Status struct {
 	Solver        Solver          `json:"solver"`
 	Housekeeping  Housekeeping    `json:"housekeeping"`
 	// Warnings are what needs a person.
-	Warnings []Problem `json:"warnings"`
+	Warnings []miniwatch.Problem `json:"warnings"`
 }
 
 // CanaryStatus is the state of the canary and of its reporting.
@@ -102,7 +103,7 @@ func (a *App) Status(ctx context.Context, player string) (s Status, err error) {
 	if s.Outbox.Stats, err = queues.boards.Queue().Stats(ctx); err != nil {
 		return s, err
 	}
-	s.Outbox.UpdateNeeded = slices.ContainsFunc(s.Outbox.Stoppages, func(stop outbox.Stoppage) bool { return stop.Reason == boards.ReasonUpdateNeeded })
+	s.Outbox.UpdateNeeded = slices.ContainsFunc(s.Outbox.Holds, func(stop outbox.ActiveHold) bool { return stop.Reason == boards.ReasonUpdateNeeded })
 	if s.Alerts, err = queues.alerts.Stats(ctx); err != nil {
 		return s, err
 	}
@@ -154,11 +155,11 @@ func healthOf(last canary.Run, schedule canary.Schedule, now time.Time) Health {
 	return Failing
 }
 
-func (s Status) warnings(now time.Time) []Problem {
-	warnings := []Problem{}
-	warn := func(applies bool, kind scraper.Kind, format string, args ...any) {
+func (s Status) warnings(now time.Time) []miniwatch.Problem {
+	warnings := []miniwatch.Problem{}
+	warn := func(applies bool, kind miniwatch.Kind, format string, args ...any) {
 		if applies {
-			warnings = append(warnings, Problem{Kind: kind, Message: fmt.Sprintf(format, args...)})
+			warnings = append(warnings, miniwatch.Problem{Kind: kind, Message: fmt.Sprintf(format, args...)})
 		}
 	}
 	warn(s.Canary.Health == Overdue, "overdue", "the canary is overdue: it last ran %s; check that the daemon or the workflow is running", text.Stamp(s.Canary.Last.StartedAt))
@@ -166,17 +167,17 @@ func (s Status) warnings(now time.Time) []Problem {
 	warn(!s.Canary.TokenExpiry.IsZero() && s.Canary.TokenExpiry.Sub(now) < expiringIn, "token_expiring",
 		"the GitHub token expires %s; replace GITHUB_TOKEN", text.Stamp(s.Canary.TokenExpiry))
 	cause := ""
-	for _, stop := range s.Alerts.Stoppages {
+	for _, stop := range s.Alerts.Holds {
 		cause = ": " + stop.Detail
 	}
 	warn(s.Alerts.Pending() > 0, "alert_undelivered", "GitHub is still owed %s%s", text.Count(s.Alerts.Pending(), "undelivered alert"), cause)
 	if blocked := s.Archive.Blocked; blocked != nil {
 		warnings = append(warnings, *blocked)
 	}
-	for _, stop := range s.Outbox.Stoppages {
-		warn(stop.Scope == outbox.ThisGroup, scraper.Kind(stop.Reason), "the results of player %q are held: %s", stop.Group, stop.Detail)
+	for _, stop := range s.Outbox.Holds {
+		warn(stop.Scope == outbox.ThisGroup, miniwatch.Kind(stop.Reason), "the results of player %q are held: %s", stop.Group, stop.Detail)
 		warn(stop.Scope == outbox.Outage, scraper.Unreachable, "results are waiting: %s", stop.Detail)
-		warn(stop.Scope == outbox.Everything, scraper.Kind(stop.Reason), "%s", stop.Detail)
+		warn(stop.Scope == outbox.Everything, miniwatch.Kind(stop.Reason), "%s", stop.Detail)
 	}
 	newer := s.Outbox.NeedNewer + s.Alerts.NeedNewer
 	warn(newer > 0, outbox.ReasonNewerVersion, "the outbox holds data that needs a newer miniwatch (%d held); upgrade to send it", newer)

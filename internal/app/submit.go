@@ -7,6 +7,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -26,17 +28,17 @@ type Solve struct {
 func (a *App) SubmitSolve(ctx context.Context, player string, solve Solve) (Entries, error) {
 	elapsed, err := boards.ParseElapsed(solve.Time)
 	if err != nil {
-		return Entries{}, Usage(err)
+		return Entries{}, fail.Mark(miniwatch.Usage, err)
 	}
 	completedAt := a.Now().Truncate(time.Millisecond)
 	if solve.CompletedAt != "" {
 		if completedAt, err = boards.ParseInstant(solve.CompletedAt); err != nil {
-			return Entries{}, Usage(err)
+			return Entries{}, fail.Mark(miniwatch.Usage, err)
 		}
 	}
 	completion, err := boards.ParseCompletion(solve.Completion)
 	if err != nil {
-		return Entries{}, Usage(err)
+		return Entries{}, fail.Mark(miniwatch.Usage, err)
 	}
 	solved, err := a.identify(solve.When)
 	if err != nil {
@@ -57,7 +59,7 @@ func (a *App) identify(when string) (scraper.Entry, error) {
 			return scraper.Entry{}, err
 		}
 		if p.ID == "" {
-			return scraper.Entry{}, Usagef("%s does not say which mini it is; give the mini's date instead", when)
+			return scraper.Entry{}, fail.Usage("%s does not say which mini it is; give the mini's date instead", when)
 		}
 		return scraper.Entry{ID: p.ID, Date: p.Date, Title: p.Title}, nil
 	}
@@ -68,7 +70,7 @@ func (a *App) identify(when string) (scraper.Entry, error) {
 	if ref.Date.After(a.client.Today()) {
 		return scraper.Entry{}, a.client.NoMini(ref.Date)
 	}
-	return scraper.Entry{ID: ref.ID, Date: ref.Date}, Usage(err)
+	return scraper.Entry{ID: ref.ID, Date: ref.Date}, fail.Mark(miniwatch.Usage, err)
 }
 
 // learnDate lists the week of a completion if id is unknown. Without its date
@@ -89,7 +91,7 @@ func (a *App) learnDate(ctx context.Context, id string, completed puzzle.Date) {
 func (a *App) SubmitBodies(ctx context.Context, player string, bodies io.Reader) (Entries, error) {
 	results, err := boards.ReadResults(bodies)
 	if err != nil {
-		return Entries{}, Failf(KindInvalid, "%w; nothing was queued", err)
+		return Entries{}, fail.New(miniwatch.Invalid, "%w; nothing was queued", err)
 	}
 	entries, err := a.submit(ctx, player, results...)
 	if broken, ok := errors.AsType[*boards.IneligibleError](err); ok {
@@ -110,7 +112,7 @@ func (a *App) submit(ctx context.Context, player string, results ...boards.Resul
 // BoardsFor is [App.Boards], and checks a typed player's name.
 func (a *App) BoardsFor(ctx context.Context, typed string) (client *boards.Client, player string, err error) {
 	if player, err = boards.PlayerName(typed); err != nil {
-		return nil, "", Usage(err)
+		return nil, "", fail.Mark(miniwatch.Usage, err)
 	}
 	client, err = a.Boards(ctx)
 	return client, player, err

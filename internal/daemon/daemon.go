@@ -14,6 +14,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/web"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/outbox/boards"
@@ -79,10 +80,10 @@ func (d *Daemon) Close() error {
 func Listen(address string, guarded bool) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
-		return nil, app.Usagef("cannot listen on %q: %w; write it as HOST:PORT", address, err)
+		return nil, fail.Usage("cannot listen on %q: %w; write it as HOST:PORT", address, err)
 	}
 	if !guarded && !resolved.IP.IsLoopback() {
-		return nil, app.Usagef("listening on %s would open the API to other machines; set --api-token, or listen on 127.0.0.1", address)
+		return nil, fail.Usage("listening on %s would open the API to other machines; set --api-token, or listen on 127.0.0.1", address)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
 	if err != nil {

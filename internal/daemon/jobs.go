@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -114,7 +115,7 @@ func (d *Daemon) deliverResults() step {
 func (d *Daemon) refreshStandings(ctx context.Context) {
 	for _, player := range d.boards.Players() {
 		if _, err := d.boards.Standings(ctx, player); err != nil && ctx.Err() == nil {
-			if d.log.Warn("standings were not refreshed", "player", player, "error", err); app.ProblemOf(err).Kind == scraper.Unreachable {
+			if d.log.Warn("standings were not refreshed", "player", player, "error", err); miniwatch.ProblemOf(err).Kind == scraper.Unreachable {
 				return
 			}
 		}
@@ -172,7 +173,7 @@ func (d *Daemon) downloadDaily() step {
 			if err := download.Fetch(ctx); err != nil && ctx.Err() == nil {
 				// The first wait outlasts the listing's cache time.
 				due, tries = now.Add(time.Hour<<min(tries, 3)+time.Minute+rand.N(5*time.Minute)), tries+1
-				d.log.Warn("today's mini is not stored yet", "kind", app.ProblemOf(err).Kind, "error", err, "retry", due)
+				d.log.Warn("today's mini is not stored yet", "kind", miniwatch.ProblemOf(err).Kind, "error", err, "retry", due)
 			}
 		}
 		d.sleepToward(ctx, slices.MinFunc([]time.Time{due, serving.End()}, time.Time.Compare))

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
@@ -46,7 +48,7 @@ func (s *server) puzzle(w http.ResponseWriter, r *http.Request) error {
 	if name := r.URL.Query().Get("format"); name != "" {
 		var err error
 		if format, err = puzzle.ParseFormat(name); err != nil {
-			return app.Usage(err)
+			return fail.Mark(miniwatch.Usage, err)
 		}
 	}
 	if format == puzzle.JSON {
@@ -87,7 +89,7 @@ func (s *server) flush(r *http.Request) (app.Entries, error) { return s.app.Flus
 func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 	entries, err := s.app.SubmitBodies(r.Context(), player(r), http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return app.Failf(kindTooLarge, "the body is over 1 MB; send fewer results at a time")
+		return fail.New(miniwatch.TooLarge, "the body is over 1 MB; send fewer results at a time")
 	}
 	if err != nil {
 		return err
@@ -107,7 +109,7 @@ func (s *server) runs(r *http.Request) (app.Runs, error) {
 	limit := defaultRuns
 	if typed := r.URL.Query().Get("limit"); typed != "" {
 		if limit, _ = strconv.Atoi(typed); limit < 1 || limit > maxRuns {
-			return app.Runs{}, app.Usagef("limit must be from 1 to %d", maxRuns)
+			return app.Runs{}, fail.Usage("limit must be from 1 to %d", maxRuns)
 		}
 	}
 	return s.app.Runs(r.Context(), limit)
@@ -121,7 +123,7 @@ func (s *server) runCanary(r *http.Request) (app.Checked, error) {
 	}
 	s.mu.Unlock()
 	if tooSoon {
-		return app.Checked{}, app.Failf(kindTooSoon, "the canary was run less than a minute ago; wait, or read its last run")
+		return app.Checked{}, fail.New(miniwatch.TooSoon, "the canary was run less than a minute ago; wait, or read its last run")
 	}
 	return s.app.RunCanary(r.Context())
 }

@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
 func (s *server) guard(next http.Handler) http.Handler {
@@ -20,15 +21,15 @@ func (s *server) guard(next http.Handler) http.Handler {
 		var err error
 		switch {
 		case s.config.Token == "" && !isLoopback(r.Host): // DNS rebinding
-			err = app.Failf(kindForbidden, "with no API token, the daemon answers only to localhost; set --api-token to use another name")
+			err = fail.New(miniwatch.Forbidden, "with no API token, the daemon answers only to localhost; set --api-token to use another name")
 		case crossOrigin.Check(r) != nil:
-			err = app.Failf(kindForbidden, "writes from another origin are refused")
+			err = fail.New(miniwatch.Forbidden, "writes from another origin are refused")
 		case s.config.Token != "" && r.URL.Path != "/healthz" && !s.hasToken(r):
 			// Basic makes a browser ask for the token, as the password.
 			w.Header()["Www-Authenticate"] = []string{`Basic realm="miniwatch"`, "Bearer"}
-			err = app.Failf(kindNoToken, "send the API token as Authorization: Bearer, or as the password in a browser")
+			err = fail.New(miniwatch.NoToken, "send the API token as Authorization: Bearer, or as the password in a browser")
 		case s.config.MinClient != "" && strings.HasPrefix(r.URL.Path, "/v1/") && !s.isNewEnough(r.Header.Get("X-Crosscue-Client")):
-			err = app.Failf(kindTooOld, "send X-Crosscue-Client as platform/X.Y.Z, with version %s or later", s.config.MinClient)
+			err = fail.New(miniwatch.ClientTooOld, "send X-Crosscue-Client as platform/X.Y.Z, with version %s or later", s.config.MinClient)
 		default:
 			next.ServeHTTP(w, r)
 			return

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/outbox"
@@ -76,7 +76,7 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	for _, health := range []app.Health{app.Healthy, app.Degraded, app.Failing, app.Confirming, app.Overdue, app.Unknown} {
 		gauge("canary_health", "1 for the canary's present health.", one(status.Canary.Health == health), labels{"health": string(health)})
 	}
-	for _, kind := range []scraper.Kind{scraper.Unreachable, scraper.Refused, scraper.NotFound, scraper.Withheld, scraper.Markup, scraper.Corrupt, canary.Stale, canary.Internal} {
+	for _, kind := range []miniwatch.Kind{scraper.Unreachable, scraper.Refused, scraper.NotFound, scraper.Withheld, scraper.Markup, scraper.Corrupt, miniwatch.Stale, miniwatch.Internal} {
 		gauge("canary_failure", "1 for the kind of the last run's failure.", one(last.Kind == kind), labels{"kind": string(kind)})
 	}
 	for _, stage := range last.Stages {

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -57,7 +57,7 @@ func (s *server) failPage(w http.ResponseWriter, r *http.Request, err error) {
 	problem, status := s.classify(w, r, err)
 	view := struct {
 		frame
-		*app.Problem
+		*miniwatch.Problem
 	}{s.frame(http.StatusText(status)), problem}
 	if render(w, r, status, "error.html", view) != nil {
 		s.failJSON(w, r, err)

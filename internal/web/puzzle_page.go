@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
@@ -13,7 +14,7 @@ import (
 type puzzleView struct {
 	frame
 	Puzzle    *puzzle.Puzzle
-	Freshness archive.Freshness
+	Freshness miniwatch.Freshness
 	When      string // names it for good, unlike "newest"
 	Squares   []square
 	Solution  bool

@@ -10,51 +10,41 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 
 const jsonType = "application/json"
 
-// Kinds of failure that only HTTP has.
-const (
-	kindNoToken   scraper.Kind = "no_token"
-	kindForbidden scraper.Kind = "forbidden"
-	kindMethod    scraper.Kind = "method"
-	kindTooLarge  scraper.Kind = "too_large"
-	kindTooOld    scraper.Kind = "client_too_old"
-	kindTooSoon   scraper.Kind = "too_soon"
-)
-
-var statuses = map[scraper.Kind]int{
-	app.KindUsage:         http.StatusBadRequest,
-	app.KindInvalid:       http.StatusBadRequest,
-	kindNoToken:           http.StatusUnauthorized,
-	kindForbidden:         http.StatusForbidden,
-	scraper.Withheld:      http.StatusForbidden,
-	scraper.NotFound:      http.StatusNotFound,
-	app.KindNoCredentials: http.StatusNotFound,
-	kindMethod:            http.StatusMethodNotAllowed,
-	kindTooLarge:          http.StatusRequestEntityTooLarge,
-	app.KindIneligible:    http.StatusUnprocessableEntity,
-	app.KindUnsupported:   http.StatusUnprocessableEntity,
-	kindTooOld:            http.StatusUpgradeRequired,
-	kindTooSoon:           http.StatusTooManyRequests,
-	scraper.Refused:       http.StatusBadGateway,
-	scraper.Markup:        http.StatusBadGateway,
-	scraper.Corrupt:       http.StatusBadGateway,
-	scraper.Unreachable:   http.StatusServiceUnavailable,
+var statuses = map[miniwatch.Kind]int{
+	miniwatch.Usage:         http.StatusBadRequest,
+	miniwatch.Invalid:       http.StatusBadRequest,
+	miniwatch.NoToken:       http.StatusUnauthorized,
+	miniwatch.Forbidden:     http.StatusForbidden,
+	scraper.Withheld:        http.StatusForbidden,
+	scraper.NotFound:        http.StatusNotFound,
+	miniwatch.NoCredentials: http.StatusNotFound,
+	miniwatch.WrongMethod:   http.StatusMethodNotAllowed,
+	miniwatch.TooLarge:      http.StatusRequestEntityTooLarge,
+	miniwatch.Ineligible:    http.StatusUnprocessableEntity,
+	miniwatch.Unsupported:   http.StatusUnprocessableEntity,
+	miniwatch.ClientTooOld:  http.StatusUpgradeRequired,
+	miniwatch.TooSoon:       http.StatusTooManyRequests,
+	scraper.Refused:         http.StatusBadGateway,
+	scraper.Markup:          http.StatusBadGateway,
+	scraper.Corrupt:         http.StatusBadGateway,
+	scraper.Unreachable:     http.StatusServiceUnavailable,
 }
 
 // classify returns err as a problem and a status, and logs it if it is our own fault.
-func (s *server) classify(w http.ResponseWriter, r *http.Request, err error) (*app.Problem, int) {
-	problem := app.ProblemOf(err)
+func (s *server) classify(w http.ResponseWriter, r *http.Request, err error) (*miniwatch.Problem, int) {
+	problem := miniwatch.ProblemOf(err)
 	status := cmp.Or(statuses[problem.Kind], http.StatusInternalServerError)
 	if _, upstream := errors.AsType[*boards.Error](err); upstream && problem.Kind != scraper.Unreachable {
 		status = http.StatusBadGateway // its 401 or 426 is not our caller's
 	}
-	if problem.Kind == kindTooSoon {
+	if problem.Kind == miniwatch.TooSoon {
 		w.Header().Set("Retry-After", strconv.Itoa(int(canaryGap.Seconds())))
 	}
 	if status == http.StatusInternalServerError && r.Context().Err() == nil {
@@ -66,9 +56,9 @@ func (s *server) classify(w http.ResponseWriter, r *http.Request, err error) (*a
 func (s *server) failJSON(w http.ResponseWriter, r *http.Request, err error) {
 	var body struct {
 		Error struct {
-			*app.Problem
+			*miniwatch.Problem
 			// Code is where Crosscue's clients look.
-			Code scraper.Kind `json:"code,omitempty"`
+			Code miniwatch.Kind `json:"code,omitempty"`
 		} `json:"error"`
 	}
 	problem, status := s.classify(w, r, err)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/outbox"
@@ -62,7 +63,7 @@ type calendar struct {
 	Name           string
 	Earlier, Later string // months to link to, if any
 	Weeks          [][]calendarDay
-	Freshness      archive.Freshness
+	Freshness      miniwatch.Freshness
 }
 
 type calendarDay struct {

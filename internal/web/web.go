@@ -8,7 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 
@@ -63,7 +65,7 @@ func New(a *app.App, metrics *Metrics, config Config) (http.Handler, error) {
 	if config.MinClient != "" {
 		var ok bool
 		if s.minClient, ok = parseVersion(config.MinClient); !ok {
-			return nil, app.Usagef("the minimum client %q must be a bare version, such as 1.4.3", config.MinClient)
+			return nil, fail.Usage("the minimum client %q must be a bare version, such as 1.4.3", config.MinClient)
 		}
 	}
 	routes := http.NewServeMux()
@@ -100,9 +102,9 @@ func noRoute(routes *http.ServeMux) handler {
 			}
 		}
 		if w.Header().Get("Allow") != "" {
-			return app.Failf(kindMethod, "this route does not take %s; see /openapi.yaml", r.Method)
+			return fail.New(miniwatch.WrongMethod, "this route does not take %s; see /openapi.yaml", r.Method)
 		}
-		return app.Failf(scraper.NotFound, "no such route; see /openapi.yaml")
+		return fail.New(scraper.NotFound, "no such route; see /openapi.yaml")
 	}
 }
 

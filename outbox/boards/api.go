@@ -10,7 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/outbox"
@@ -44,14 +46,13 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("Challenge Boards answered %d %s: %s", e.Status, e.Code, e.Message)
 }
 
-func (e *Error) Unwrap() error { return e.Err }
-
-// Kind returns "unreachable" for an outage, and otherwise the API's code.
-func (e *Error) Kind() string {
+// Unwrap returns the error's kind, which is [miniwatch.Unreachable] for an
+// outage and otherwise the API's code, and the underlying error if there is one.
+func (e *Error) Unwrap() []error {
 	if e.Code == "" || e.Status >= http.StatusInternalServerError {
-		return "unreachable"
+		return fail.Wrapped(miniwatch.Unreachable, e.Err)
 	}
-	return e.Code
+	return fail.Wrapped(miniwatch.Kind(e.Code), e.Err)
 }
 
 // call sends body, unless it is nil, and decodes the answer into what answer points to.
@@ -95,7 +96,7 @@ func (c *Client) noteAnswer(ctx context.Context, refusal *Error) error {
 		_ = c.queue.Release(ctx, outbox.Everything, "")
 		return nil
 	case refusal.Status == http.StatusUpgradeRequired:
-		_ = c.queue.Stop(ctx, "", c.outcomeOf(refusal))
+		_ = c.queue.Hold(ctx, "", c.outcomeOf(refusal))
 	case refusal.Status != http.StatusNotFound && refusal.Status < http.StatusInternalServerError:
 		_ = c.queue.Release(ctx, outbox.Everything, "")
 	}

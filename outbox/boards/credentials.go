@@ -12,7 +12,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
@@ -24,7 +26,7 @@ const CredentialsVersion = 1
 const DefaultPlayer = "me"
 
 // ErrNoCredentials says that a player has no token for the server.
-var ErrNoCredentials = errors.New("no credentials")
+var ErrNoCredentials = fail.New(miniwatch.NoCredentials, "no credentials")
 
 var playerPattern = regexp.MustCompile(`^[a-z0-9_-]{1,32}$`)
 

@@ -46,7 +46,7 @@ func (c *Client) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, stop := range stats.Stoppages {
+	for _, stop := range stats.Holds {
 		// A refusal of another version says nothing of this one.
 		if stop.Reason == ReasonUpdateNeeded && !strings.HasPrefix(stop.Detail, c.updateNeeded()) {
 			if err := c.queue.Release(ctx, stop.Scope, ""); err != nil {

@@ -121,7 +121,7 @@ func (c *Client) Record(ctx context.Context, player string) (Record, error) {
 	}
 	var entries []outbox.Entry[Result]
 	if saved.LastID != 0 {
-		entries, err = c.queue.List(ctx, outbox.Filter{States: outbox.SelectStanding, Group: player, AfterID: saved.LastID})
+		entries, err = c.queue.List(ctx, outbox.Filter{States: outbox.SelectCurrent, Group: player, AfterID: saved.LastID})
 	}
 	// A day that was submitted again may undo a solve or a best time.
 	if saved.LastID == 0 || slices.ContainsFunc(entries, func(e outbox.Entry[Result]) bool { return saved.Solved(e.Payload.PublishedOn) }) {
@@ -139,7 +139,7 @@ func (c *Client) Record(ctx context.Context, player string) (Record, error) {
 // standing finds a player's results by their keys, without reading anyone else's.
 func (c *Client) standing(ctx context.Context, player string) (entries []outbox.Entry[Result], err error) {
 	for _, prefix := range []string{idKey, dateKey} {
-		more, err := c.queue.List(ctx, outbox.Filter{States: outbox.SelectStanding, KeyPrefix: prefix + player + "/"})
+		more, err := c.queue.List(ctx, outbox.Filter{States: outbox.SelectCurrent, KeyPrefix: prefix + player + "/"})
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
@@ -34,6 +35,9 @@ type IneligibleError struct {
 }
 
 func (e *IneligibleError) Error() string { return "not eligible: " + e.Rule }
+
+// Unwrap returns [miniwatch.Ineligible].
+func (e *IneligibleError) Unwrap() error { return miniwatch.Ineligible }
 
 func ineligible(format string, args ...any) error {
 	return &IneligibleError{Rule: fmt.Sprintf(format, args...)}

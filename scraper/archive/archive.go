@@ -2,7 +2,7 @@
 // the site only for what it lacks.
 //
 // Its policy is stale but honest. When the site fails, a caller gets what is
-// stored, with a [Freshness] that says how old it is and what went wrong; with
+// stored, with a [miniwatch.Freshness] that says how old it is and what went wrong; with
 // nothing stored, the caller gets the error. A failed refresh replaces
 // nothing, and nothing is evicted. Any number of goroutines and processes may
 // share one archive.
@@ -19,10 +19,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -35,7 +36,7 @@ var (
 	// ErrNotStored is the [scraper.NotFound] of an [Offline] call.
 	ErrNotStored = errors.New("not stored")
 	// ErrOtherSite keeps one site's puzzles from mixing with another's.
-	ErrOtherSite = errors.New("this data directory belongs to another Crosshare address")
+	ErrOtherSite = fail.New(miniwatch.OtherSite, "this data directory belongs to another Crosshare address")
 )
 
 // Mode says when a call may ask the site.
@@ -50,20 +51,6 @@ const (
 	// Refresh asks even after a recent failure or a 403, but obeys Retry-After.
 	Refresh
 )
-
-// Freshness says how far to trust an answer.
-type Freshness struct {
-	Stale     bool      `json:"stale"`
-	FetchedAt time.Time `json:"fetchedAt,omitzero"`
-	// Error is why a stale answer could not be refreshed. It is nil if we did not try.
-	Error *Problem `json:"error,omitempty"`
-}
-
-// Problem is a failure, as JSON shows it.
-type Problem struct {
-	Kind    scraper.Kind `json:"kind"`
-	Message string       `json:"message"`
-}
 
 // Archive is the store in one directory.
 type Archive struct {

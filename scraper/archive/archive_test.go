@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/fixtures"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -49,7 +50,7 @@ func (w *world) open(url string) (*archive.Archive, error) {
 	return a, err
 }
 
-func (w *world) get(ref scraper.Ref, mode archive.Mode) (*puzzle.Puzzle, archive.Freshness) {
+func (w *world) get(ref scraper.Ref, mode archive.Mode) (*puzzle.Puzzle, miniwatch.Freshness) {
 	w.t.Helper()
 	p, freshness, err := w.Puzzle(w.t.Context(), ref, mode)
 	OK(w.t, err)
@@ -63,7 +64,7 @@ func day(n int) scraper.Ref { return scraper.Ref{Date: december.Day(n)} }
 func TestStoredMonthOutlivesEachOutage(t *testing.T) {
 	for name, tt := range map[string]struct {
 		fault fixtures.Fault
-		kind  scraper.Kind
+		kind  miniwatch.Kind
 	}{
 		"stopped":    {fixtures.Fault{Drop: true}, scraper.Unreachable},
 		"hanging":    {fixtures.Fault{Hang: true}, scraper.Unreachable},
@@ -99,7 +100,7 @@ func TestStoredMonthOutlivesEachOutage(t *testing.T) {
 					Equal(t, "stale", freshness.Stale, false)
 				}
 				_, _, err := w.Puzzle(t.Context(), day(16), archive.Default)
-				Equal(t, "today's failure", scraper.KindOf(err), tt.kind)
+				Equal(t, "today's failure", miniwatch.KindOf(err), tt.kind)
 				Equal(t, "requests while the failure is remembered", w.requests(), 0)
 
 				p, freshness = w.get(day(3), archive.Refresh)
@@ -131,7 +132,7 @@ func TestListingIsRevalidated(t *testing.T) {
 		Equal(t, "offline", []any{freshness.Stale, freshness.Error == nil, w.requests()}, []any{true, true, 0})
 
 		_, freshness = w.get(newest, archive.Default)
-		Equal(t, "freshness", freshness, archive.Freshness{FetchedAt: time.Now().UTC()})
+		Equal(t, "freshness", freshness, miniwatch.Freshness{FetchedAt: time.Now().UTC()})
 		requests := w.site.TakeRequests()
 		Equal(t, "one conditional request", len(requests) == 1 && requests[0].Header.Get("If-None-Match") != "", true)
 	})
@@ -185,14 +186,14 @@ func TestRefusalBindsEveryProcess(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.site.Break(fixtures.Refusal())
 		_, _, err := w.Puzzle(t.Context(), newest, archive.Default)
-		Equal(t, "kind", scraper.KindOf(err), scraper.Refused)
+		Equal(t, "kind", miniwatch.KindOf(err), scraper.Refused)
 		w.site.Mend()
 		w.requests()
 		time.Sleep(30 * 24 * time.Hour)
 
 		other := Must(w.open("http://site.test"))
 		_, _, err = other.Puzzle(t.Context(), day(1), archive.Default)
-		Equal(t, "a month later", []any{scraper.KindOf(err), w.requests()}, []any{scraper.Refused, 0})
+		Equal(t, "a month later", []any{miniwatch.KindOf(err), w.requests()}, []any{scraper.Refused, 0})
 		Must(other.Live().Recent(t.Context()))
 		w.get(day(1), archive.Default)
 	})
@@ -233,7 +234,7 @@ func TestRegistryGuessesNothing(t *testing.T) {
 func TestAnotherSiteIsRefused(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		_, _, err := Must(w.open("http://mistyped.test")).Puzzle(t.Context(), newest, archive.Default)
-		Equal(t, "kind", scraper.KindOf(err), scraper.Unreachable)
+		Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
 		w.get(newest, archive.Default)
 		Must(w.open("http://SITE.test:80/"))
 		_, err = w.open("http://mistyped.test")

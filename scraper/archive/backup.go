@@ -9,17 +9,19 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/backup"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// The kinds of backup record.
-const (
-	KindListing = "listing"
-	KindPuzzle  = "puzzle"
-)
+// backupStore is the archive as a backup sees it.
+type backupStore struct{ *Archive }
+
+func init() {
+	backup.Register(func(a *Archive) backup.Store { return backupStore{a} })
+}
 
 type listingRecord struct {
 	Site      string            `json:"site"`
@@ -37,7 +39,7 @@ type puzzleRecord struct {
 }
 
 // Export calls emit with each listing and puzzle of one moment, as JSON.
-func (a *Archive) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
+func (a backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
 	return a.db.Snapshot(ctx, func(c *sqlite.Conn) error {
 		site, err := siteOf(c)
 		if err != nil {
@@ -56,7 +58,7 @@ func (a *Archive) Export(ctx context.Context, emit func(kind string, record []by
 				"SELECT doc FROM entries WHERE date BETWEEN ? AND ? ORDER BY date DESC", r.Month.Day(1).String(), r.Month.Last().String()); err != nil {
 				return err
 			}
-			return jsondoc.Emit(emit, KindListing, r, extra)
+			return jsondoc.Emit(emit, backup.KindListing, r, extra)
 		}, "SELECT month, fetched, expires, etag, extra FROM months ORDER BY month"); err != nil {
 			return err
 		}
@@ -65,7 +67,7 @@ func (a *Archive) Export(ctx context.Context, emit func(kind string, record []by
 			if err := row.Scan(sqlite.Time(&r.FetchedAt), (*[]byte)(&r.Puzzle), &extra); err != nil {
 				return err
 			}
-			return jsondoc.Emit(emit, KindPuzzle, r, extra)
+			return jsondoc.Emit(emit, backup.KindPuzzle, r, extra)
 		}, "SELECT fetched, doc, extra FROM puzzles ORDER BY id")
 	})
 }
@@ -76,8 +78,8 @@ func scanDoc(row sqlite.Row) (json.RawMessage, error) {
 	return doc, err
 }
 
-// Check reports what is wrong with a record, if [Archive.Import] would refuse it.
-func (a *Archive) Check(ctx context.Context, kind string, record []byte) error {
+// Check reports what is wrong with a record, if Import would refuse it.
+func (a backupStore) Check(ctx context.Context, kind string, record []byte) error {
 	parsed, err := parseRecord(kind, record)
 	if err != nil {
 		return err
@@ -85,10 +87,10 @@ func (a *Archive) Check(ctx context.Context, kind string, record []byte) error {
 	return a.db.Read(ctx, func(c *sqlite.Conn) error { return a.checkSite(c, parsed.site) })
 }
 
-// Import merges records of one kind from [Archive.Export], all or none, and
+// Import merges records of one kind from Export, all or none, and
 // returns how many changed something. Older data never replaces newer, nor a
 // lossy puzzle an exact one.
-func (a *Archive) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
+func (a backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
 	err = a.db.Write(ctx, func(c *sqlite.Conn) error {
 		for _, record := range records {
 			parsed, err := parseRecord(kind, record)
@@ -116,9 +118,9 @@ type parsedRecord struct {
 
 func parseRecord(kind string, record []byte) (parsedRecord, error) {
 	switch kind {
-	case KindListing:
+	case backup.KindListing:
 		return parseListing(record)
-	case KindPuzzle:
+	case backup.KindPuzzle:
 		return parsePuzzle(record)
 	}
 	return parsedRecord{}, fmt.Errorf("the archive has no records of kind %q", kind)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -34,7 +35,7 @@ func readFailure(c *sqlite.Conn, site string, now time.Time, keys ...string) (*s
 		if err != nil {
 			return nil, err
 		}
-		if found && (until.IsZero() || sqlite.Within(now, since, until)) {
+		if found && (until.IsZero() || clock.Within(now, since, until)) {
 			return &e, nil
 		}
 	}

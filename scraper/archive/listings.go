@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -26,9 +28,9 @@ type Entry struct {
 
 // Listing is a month of minis, newest first.
 type Listing struct {
-	Month     scraper.Month `json:"month"`
-	Entries   []Entry       `json:"entries"`
-	Freshness Freshness     `json:"freshness"`
+	Month     scraper.Month       `json:"month"`
+	Entries   []Entry             `json:"entries"`
+	Freshness miniwatch.Freshness `json:"freshness"`
 }
 
 // Listing returns a month. One that has no minis has no entries.
@@ -76,16 +78,16 @@ func readMonth(c *sqlite.Conn, month scraper.Month) (m storedMonth, err error) {
 // not hide the month's end, nor the start of a day that is wanted and missing.
 func (m storedMonth) serves(now time.Time, month scraper.Month, wanted puzzle.Date) bool {
 	passed := func(t time.Time) bool { return m.fetched.Before(t) && !now.Before(t) }
-	return sqlite.Within(now, m.fetched, m.expires) && !passed(month.Last().End()) &&
+	return clock.Within(now, m.fetched, m.expires) && !passed(month.Last().End()) &&
 		(wanted.IsZero() || m.days&(1<<wanted.Day) != 0 || !passed(wanted.Start()))
 }
 
 // refreshMonth brings a listing up to date if it can. If it cannot, but one is
 // stored, that is stale, and cause says why.
-func (l *lookup) refreshMonth(ctx context.Context, month scraper.Month, wanted puzzle.Date) (freshness Freshness, cause, err error) {
+func (l *lookup) refreshMonth(ctx context.Context, month scraper.Month, wanted puzzle.Date) (freshness miniwatch.Freshness, cause, err error) {
 	stored, err := l.month(ctx, month)
 	if err != nil || l.mode != Refresh && stored.serves(l.now, month, wanted) {
-		return Freshness{FetchedAt: stored.fetched}, nil, err
+		return miniwatch.Freshness{FetchedAt: stored.fetched}, nil, err
 	}
 	key, force := "the listing of "+month.String(), l.mode == Refresh
 	cause = l.ask(ctx, key, func(ctx context.Context, client *scraper.Client) error {
@@ -97,10 +99,10 @@ func (l *lookup) refreshMonth(ctx context.Context, month scraper.Month, wanted p
 	})
 	if cause == nil {
 		stored, err = l.month(ctx, month)
-		return Freshness{FetchedAt: stored.fetched}, nil, err
+		return miniwatch.Freshness{FetchedAt: stored.fetched}, nil, err
 	}
 	if stored.fetched.IsZero() {
-		return Freshness{}, nil, cause
+		return miniwatch.Freshness{}, nil, cause
 	}
 	freshness, err = despite(cause, stored.fetched)
 	return freshness, cause, err

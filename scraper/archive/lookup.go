@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -127,17 +128,15 @@ func (a *Archive) store(ctx context.Context, key string, write func(*sqlite.Conn
 
 // despite returns the freshness of a stored answer whose refresh failed with err.
 // It returns err itself if that is not the site's or the disk's doing.
-func despite(err error, fetched time.Time) (Freshness, error) {
-	stale := Freshness{Stale: true, FetchedAt: fetched}
-	_, isStorage := errors.AsType[*sqlite.Error](err)
-	switch kind := scraper.KindOf(err); {
+func despite(err error, fetched time.Time) (miniwatch.Freshness, error) {
+	stale := miniwatch.Freshness{Stale: true, FetchedAt: fetched}
+	_, fromSite := errors.AsType[*scraper.Error](err)
+	switch {
 	case errors.Is(err, ErrNotStored):
-	case kind != "":
-		stale.Error = &Problem{kind, err.Error()}
-	case isStorage:
-		stale.Error = &Problem{"storage", err.Error()}
+	case fromSite, errors.Is(err, miniwatch.Storage):
+		stale.Error = miniwatch.ProblemOf(err)
 	default:
-		return Freshness{}, err
+		return miniwatch.Freshness{}, err
 	}
 	return stale, nil
 }

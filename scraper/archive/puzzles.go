@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -18,34 +19,34 @@ import (
 // can be had, under its true date, with the freshness of the listing. A date
 // never gives another day's puzzle. An id that no stored listing has gives a
 // puzzle with no date.
-func (a *Archive) Puzzle(ctx context.Context, ref scraper.Ref, mode Mode) (*puzzle.Puzzle, Freshness, error) {
+func (a *Archive) Puzzle(ctx context.Context, ref scraper.Ref, mode Mode) (*puzzle.Puzzle, miniwatch.Freshness, error) {
 	found, freshness, err := a.lookup(mode).find(ctx, ref)
 	if err != nil {
-		return nil, Freshness{}, err
+		return nil, miniwatch.Freshness{}, err
 	}
 	p := &puzzle.Puzzle{}
 	if err = json.Unmarshal(found.doc, p); err == nil {
 		err = cmp.Or(p.Date.UnmarshalText([]byte(found.date)), p.Validate())
 	}
 	if err != nil {
-		return nil, Freshness{}, a.db.Damaged(err)
+		return nil, miniwatch.Freshness{}, a.db.Damaged(err)
 	}
 	return p, freshness, nil
 }
 
 // PuzzleJSON is [Archive.Puzzle] as one JSON object, with a "freshness" field.
 // It hands on the stored bytes without decoding them.
-func (a *Archive) PuzzleJSON(ctx context.Context, ref scraper.Ref, mode Mode) ([]byte, Freshness, error) {
+func (a *Archive) PuzzleJSON(ctx context.Context, ref scraper.Ref, mode Mode) ([]byte, miniwatch.Freshness, error) {
 	found, freshness, err := a.lookup(mode).find(ctx, ref)
 	if err != nil {
-		return nil, Freshness{}, err
+		return nil, miniwatch.Freshness{}, err
 	}
 	added, err := json.Marshal(struct {
-		Date      string    `json:"date,omitempty"`
-		Freshness Freshness `json:"freshness"`
+		Date      string              `json:"date,omitempty"`
+		Freshness miniwatch.Freshness `json:"freshness"`
 	}{found.date, freshness})
 	if err != nil {
-		return nil, Freshness{}, err
+		return nil, miniwatch.Freshness{}, err
 	}
 	return slices.Concat(found.doc[:len(found.doc)-1], []byte(","), added[1:]), freshness, nil
 }
@@ -77,7 +78,7 @@ func (a *Archive) stored(ctx context.Context, ref scraper.Ref) (p storedPuzzle, 
 	return p, err
 }
 
-func (l *lookup) find(ctx context.Context, ref scraper.Ref) (storedPuzzle, Freshness, error) {
+func (l *lookup) find(ctx context.Context, ref scraper.Ref) (storedPuzzle, miniwatch.Freshness, error) {
 	if ref.ID == "" && ref.Date.IsZero() {
 		return l.newest(ctx)
 	}
@@ -86,11 +87,11 @@ func (l *lookup) find(ctx context.Context, ref scraper.Ref) (storedPuzzle, Fresh
 	}
 	stored, err := l.stored(ctx, ref)
 	if err != nil || stored.exact() && l.mode != Refresh {
-		return stored, Freshness{FetchedAt: stored.fetched}, err
+		return stored, miniwatch.Freshness{FetchedAt: stored.fetched}, err
 	}
 	entry, err := l.entry(ctx, ref)
 	if err != nil {
-		return stored, Freshness{}, err
+		return stored, miniwatch.Freshness{}, err
 	}
 	return l.refreshPuzzle(ctx, entry)
 }
@@ -121,11 +122,11 @@ func (l *lookup) entry(ctx context.Context, ref scraper.Ref) (scraper.Entry, err
 }
 
 // refreshPuzzle fetches a puzzle unless its exact copy is stored.
-func (l *lookup) refreshPuzzle(ctx context.Context, entry scraper.Entry) (storedPuzzle, Freshness, error) {
+func (l *lookup) refreshPuzzle(ctx context.Context, entry scraper.Entry) (storedPuzzle, miniwatch.Freshness, error) {
 	ref := scraper.Ref{ID: entry.ID, Date: entry.Date}
 	before, err := l.stored(ctx, ref)
 	if err != nil || before.exact() && l.mode != Refresh || before.lossy && l.mode == Offline {
-		return before, Freshness{FetchedAt: before.fetched}, err
+		return before, miniwatch.Freshness{FetchedAt: before.fetched}, err
 	}
 	l.hasAnswer = l.hasAnswer || before.doc != nil
 	key, force := "puzzle "+entry.ID, l.mode == Refresh
@@ -139,10 +140,10 @@ func (l *lookup) refreshPuzzle(ctx context.Context, entry scraper.Entry) (stored
 	if cause == nil {
 		after, err := l.stored(ctx, scraper.Ref{ID: entry.ID})
 		after.date = cmp.Or(entry.Date.String(), after.date)
-		return after, Freshness{FetchedAt: after.fetched}, err
+		return after, miniwatch.Freshness{FetchedAt: after.fetched}, err
 	}
 	if before.doc == nil {
-		return before, Freshness{}, cause
+		return before, miniwatch.Freshness{}, cause
 	}
 	freshness, err := despite(cause, before.fetched)
 	return before, freshness, err
@@ -176,10 +177,10 @@ func (a *Archive) fetchPuzzle(ctx context.Context, client *scraper.Client, key s
 const upsertPuzzle = `INSERT INTO puzzles (id, fetched, lossy, doc, extra) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO
 	UPDATE SET fetched = excluded.fetched, lossy = excluded.lossy, doc = excluded.doc, extra = coalesce(excluded.extra, extra) `
 
-func (l *lookup) newest(ctx context.Context) (storedPuzzle, Freshness, error) {
+func (l *lookup) newest(ctx context.Context) (storedPuzzle, miniwatch.Freshness, error) {
 	fallback, err := l.newestSaved(ctx, puzzle.DateOf(l.now))
 	if err != nil {
-		return storedPuzzle{}, Freshness{}, err
+		return storedPuzzle{}, miniwatch.Freshness{}, err
 	}
 	l.hasAnswer = fallback.Saved
 	found, freshness, cause := l.newestListed(ctx)
@@ -188,27 +189,27 @@ func (l *lookup) newest(ctx context.Context) (storedPuzzle, Freshness, error) {
 	}
 	month, err := l.month(ctx, scraper.MonthOf(fallback.Date))
 	if err != nil {
-		return storedPuzzle{}, Freshness{}, err
+		return storedPuzzle{}, miniwatch.Freshness{}, err
 	}
 	if freshness, err = despite(cause, month.fetched); err != nil {
-		return storedPuzzle{}, Freshness{}, err
+		return storedPuzzle{}, miniwatch.Freshness{}, err
 	}
 	found, err = l.stored(ctx, scraper.Ref{Date: fallback.Date})
 	return found, freshness, err
 }
 
 // newestListed returns the newest mini of this month or the last.
-func (l *lookup) newestListed(ctx context.Context) (storedPuzzle, Freshness, error) {
+func (l *lookup) newestListed(ctx context.Context) (storedPuzzle, miniwatch.Freshness, error) {
 	today := puzzle.DateOf(l.now)
 	var (
-		freshness Freshness
+		freshness miniwatch.Freshness
 		stale     error
 	)
 	for _, last := range []puzzle.Date{today, scraper.MonthOf(today).Add(-1).Last()} {
 		month := scraper.MonthOf(last)
 		listed, cause, err := l.refreshMonth(ctx, month, last)
 		if err != nil {
-			return storedPuzzle{}, Freshness{}, cmp.Or(stale, err)
+			return storedPuzzle{}, miniwatch.Freshness{}, cmp.Or(stale, err)
 		}
 		if stale == nil {
 			freshness, stale = listed, cause
@@ -218,7 +219,7 @@ func (l *lookup) newestListed(ctx context.Context) (storedPuzzle, Freshness, err
 		}
 		entry, err := l.latest(ctx, "date BETWEEN ? AND ?", month.Day(1).String(), last.String())
 		if err != nil {
-			return storedPuzzle{}, Freshness{}, err
+			return storedPuzzle{}, miniwatch.Freshness{}, err
 		}
 		if entry.ID == "" {
 			continue
@@ -232,5 +233,5 @@ func (l *lookup) newestListed(ctx context.Context) (storedPuzzle, Freshness, err
 		}
 		return found, freshness, err
 	}
-	return storedPuzzle{}, Freshness{}, cmp.Or(stale, l.live.NoRecentMini())
+	return storedPuzzle{}, miniwatch.Freshness{}, cmp.Or(stale, l.live.NoRecentMini())
 }

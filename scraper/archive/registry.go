@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -123,7 +124,7 @@ type Summary struct {
 	Puzzles int         `json:"puzzles"`
 	Newest  puzzle.Date `json:"newest,omitzero"`
 	// Blocked is a 403 or Retry-After that stops requests.
-	Blocked *Problem `json:"blocked,omitempty"`
+	Blocked *miniwatch.Problem `json:"blocked,omitempty"`
 }
 
 // Summary returns what is stored as of now. It makes no request.
@@ -140,7 +141,7 @@ func (a *Archive) Summary(ctx context.Context, now time.Time) (s Summary, err er
 		if order, err := readFailure(c, s.Site, now, keyRefused, keyWait); err != nil {
 			return err
 		} else if order != nil {
-			s.Blocked = &Problem{order.Kind, order.Error()}
+			s.Blocked = miniwatch.ProblemOf(order)
 		}
 		return c.Row("SELECT (SELECT count(*) FROM months), (SELECT count(*) FROM puzzles)").Scan(&s.Months, &s.Puzzles)
 	})

@@ -10,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
 // Block stands in [Puzzle.Rows] for a black or hidden cell.
@@ -20,8 +23,8 @@ const MaxSide = 255
 
 // Errors of reading and writing files, for [errors.Is].
 var (
-	ErrCorrupt     = errors.New("not a sound puzzle file")
-	ErrUnsupported = errors.New("the format cannot hold this puzzle")
+	ErrCorrupt     = fail.New(miniwatch.Corrupt, "not a sound puzzle file")
+	ErrUnsupported = fail.New(miniwatch.Unsupported, "the format cannot hold this puzzle")
 )
 
 // Puzzle is a crossword with its solution. Cell lists hold row-major indexes

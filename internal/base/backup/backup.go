@@ -17,7 +17,14 @@ const SchemaVersion = 1
 // Prefix starts each line that [Write] writes.
 const Prefix = `{"schemaVersion":`
 
-const kindEnd = "end"
+// The kinds of record.
+const (
+	KindListing = "listing"
+	KindPuzzle  = "puzzle"
+	KindEntry   = "outbox"
+	KindRun     = "run"
+	kindEnd     = "end"
+)
 
 type end struct {
 	Records *int `json:"records"`

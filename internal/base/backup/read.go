@@ -11,6 +11,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -31,7 +32,8 @@ func (e *LineError) Error() string {
 	return fmt.Sprintf("line %d: %v; nothing was imported", e.Line, e.Err)
 }
 
-func (e *LineError) Unwrap() error { return e.Err }
+// Unwrap returns the fault. One that has no kind of its own is [miniwatch.Corrupt].
+func (e *LineError) Unwrap() []error { return []error{e.Err, miniwatch.Corrupt} }
 
 // Tally counts what [Merge] did.
 type Tally struct {

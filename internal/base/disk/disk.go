@@ -2,19 +2,13 @@
 package disk
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Replace writes path through a temporary file, over whatever is there.
@@ -50,22 +44,59 @@ func publish(path string, perm fs.FileMode, write func(io.Writer) error, move fu
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; name another", path)
 	}
-	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".miniwatch-%016x.tmp", rand.Uint64()))
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	target, err := followLinks(path)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(target)
+	RemoveAbandoned(dir)
+
+	temp, err := createTemp(dir, perm)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w; check that its folder exists and is writable", path, errors.Unwrap(err))
 	}
-	defer os.Remove(temp)
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
+	defer os.Remove(temp.Name())
+	if err := fill(temp, write); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	if err := move(temp, path); err != nil {
+	if err := move(temp.Name(), target); err != nil {
 		return err
 	}
-	return SyncDir(filepath.Dir(path))
+	return SyncDir(dir)
+}
+
+// fill writes, syncs and closes file.
+func fill(file *os.File, write func(io.Writer) error) error {
+	defer file.Close()
+	if err := write(file); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// followLinks returns the file that path leads to, which need not exist yet.
+// Renaming over a symbolic link would replace the link and leave its target old.
+func followLinks(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil // it is no link
+		}
+		if !filepath.IsAbs(target) {
+			// A ".." in the link counts from the folder that really holds it.
+			dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+			if err != nil {
+				return "", err
+			}
+			target = filepath.Join(dir, target)
+		}
+		path = target
+	}
+	return "", fmt.Errorf("%s is a loop of symbolic links; name another file", path)
 }
 
 // SyncDir makes the names in dir durable.
@@ -78,49 +109,4 @@ func SyncDir(dir string) error {
 		return err
 	}
 	return errors.Join(d.Sync(), d.Close())
-}
-
-// Load reads a JSON file. A missing one gives the zero value.
-func Load[T any](path string) (T, error) {
-	var value T
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return value, nil
-	}
-	if err != nil {
-		return value, err
-	}
-	if json.Unmarshal(data, &value) != nil { // the decoder's message could quote a secret
-		return *new(T), fmt.Errorf("%s is damaged; repair its JSON or move it away", path)
-	}
-	return value, nil
-}
-
-// Store writes a JSON file that only its owner can read.
-func Store[T any](path string, value T) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return Replace(path, 0o600, Bytes(data))
-}
-
-// Lock waits for the lock file at path. The system frees it if the process dies.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-// Locked reports whether some process holds the lock file at path.
-func Locked(path string) bool {
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
 }

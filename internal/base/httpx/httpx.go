@@ -16,14 +16,22 @@ const longestWait = 7 * 24 * time.Hour
 // ParseRoot reads a service's address, and spells it one way, with no trailing slash.
 func ParseRoot(s string) (*url.URL, error) {
 	root, err := url.Parse(strings.TrimRight(strings.TrimSpace(s), "/"))
-	// The address is not quoted back: it could hold a password.
-	if err != nil || root.Scheme != "http" && root.Scheme != "https" || root.Hostname() == "" ||
-		root.User != nil || root.RawQuery != "" || root.Fragment != "" {
+	if err != nil || !IsWeb(root) || !isBare(root) {
+		// The address is not quoted back: it could hold a password.
 		return nil, errors.New("expected the form https://host[/path], with no user, query or fragment")
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[root.Scheme]
 	root.Host = strings.TrimSuffix(strings.ToLower(root.Host), defaultPort)
 	return root, nil
+}
+
+// IsWeb reports whether link is an http or https address with a host.
+func IsWeb(link *url.URL) bool {
+	return (link.Scheme == "http" || link.Scheme == "https") && link.Hostname() != ""
+}
+
+func isBare(link *url.URL) bool {
+	return link.User == nil && link.RawQuery == "" && link.Fragment == ""
 }
 
 // SameOrigin reports whether a and b have one scheme, host and port.
@@ -33,17 +41,24 @@ func SameOrigin(a, b *url.URL) bool {
 
 // RetryAt returns the time that a Retry-After header names, or the zero time.
 func RetryAt(header http.Header, now time.Time) time.Time {
-	value := strings.TrimSpace(header.Get("Retry-After"))
-	var wait time.Duration
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(value); err == nil {
-		wait = at.Sub(now)
-	}
+	wait := retryAfter(strings.TrimSpace(header.Get("Retry-After")), now)
 	if wait <= 0 {
 		return time.Time{}
 	}
 	return now.Add(min(wait, longestWait))
+}
+
+// retryAfter reads a number of seconds or a date, and gives 0 for anything else.
+func retryAfter(value string, now time.Time) time.Duration {
+	seconds, err := strconv.ParseUint(value, 10, 32)
+	if err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	at, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	return at.Sub(now)
 }
 
 // Cause strips the method and address that [http.Client] puts on an error.

@@ -12,8 +12,12 @@ type object map[string]json.RawMessage
 // Overlay returns base with the fields of top set in it, at any depth.
 // Unless both are objects, top replaces base.
 func Overlay(base, top []byte) []byte {
-	var under, over object
-	if len(base) == 0 || json.Unmarshal(base, &under) != nil || json.Unmarshal(top, &over) != nil || under == nil || over == nil {
+	under := asObject(base)
+	if under == nil {
+		return top
+	}
+	over := asObject(top)
+	if over == nil {
 		return top
 	}
 	for name, value := range over {
@@ -21,6 +25,15 @@ func Overlay(base, top []byte) []byte {
 	}
 	merged, _ := json.Marshal(under) // every value was just parsed
 	return merged
+}
+
+// asObject returns nil unless doc is a JSON object.
+func asObject(doc []byte) object {
+	var fields object
+	if len(doc) == 0 || json.Unmarshal(doc, &fields) != nil {
+		return nil
+	}
+	return fields
 }
 
 // Split decodes doc into the struct T, and returns the top-level fields that T

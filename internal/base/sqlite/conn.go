@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
 )
 
 // Conn is a connection that prepares each statement once. Its statements take
@@ -22,10 +21,11 @@ func (c *Conn) prepare(query string) (*sql.Stmt, error) {
 		return stmt, nil
 	}
 	stmt, err := c.conn.PrepareContext(context.Background(), query)
-	if err == nil {
-		c.statements[query] = stmt
+	if err != nil {
+		return nil, err
 	}
-	return stmt, err
+	c.statements[query] = stmt
+	return stmt, nil
 }
 
 // Run runs a statement and returns its effect.
@@ -98,8 +98,11 @@ func All[T any](c *Conn, scan func(Row) (T, error), query string, args ...any) (
 	values := []T{}
 	err := c.Each(func(row Row) error {
 		value, err := scan(row)
+		if err != nil {
+			return err
+		}
 		values = append(values, value)
-		return err
+		return nil
 	}, query, args...)
 	return values, err
 }
@@ -122,9 +125,11 @@ func (c *Conn) transact(ctx context.Context, begin string, fn func(*Conn) error)
 	if err := fn(c); err != nil {
 		return err
 	}
-	err = c.Exec("COMMIT")
-	committed = err == nil
-	return err
+	if err := c.Exec("COMMIT"); err != nil {
+		return err
+	}
+	committed = true
+	return nil
 }
 
 // Widen gives the connection a 64 MB page cache until narrow is called. A
@@ -140,25 +145,4 @@ func (c *Conn) close() error {
 		_ = stmt.Close()
 	}
 	return c.conn.Close()
-}
-
-// Micros is how every table stores a time: microseconds since 1970, or 0 for none.
-func Micros(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMicro()
-}
-
-// Time scans a column written by [Micros] into t.
-func Time(t *time.Time) sql.Scanner { return (*timeColumn)(t) }
-
-type timeColumn time.Time
-
-func (t *timeColumn) Scan(src any) error {
-	*t = timeColumn{}
-	if micros, _ := src.(int64); micros != 0 {
-		*t = timeColumn(time.UnixMicro(micros).UTC())
-	}
-	return nil
 }

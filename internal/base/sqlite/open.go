@@ -11,6 +11,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/disk"
 )
 
@@ -37,14 +38,20 @@ func Open(ctx context.Context, path string, files fs.FS) (*DB, error) {
 			return nil, explainSetup(path, err)
 		}
 	}
+
 	source, err := connect(path, "FULL")
 	if err != nil {
 		return nil, err
 	}
 	source.SetMaxIdleConns(0) // we keep our own
-	db := &DB{path: path, version: len(steps), source: source,
-		slots: make(chan struct{}, maxConns), writer: make(chan struct{}, 1)}
-	if err := db.upgrade(ctx, migrations); err != nil {
+	db := &DB{
+		path:    path,
+		version: len(steps),
+		source:  source,
+		slots:   make(chan struct{}, maxConns),
+		writer:  make(chan struct{}, 1),
+	}
+	if err := db.prepare(ctx, migrations); err != nil {
 		_ = db.Close()
 		return nil, explainSetup(path, err)
 	}
@@ -63,25 +70,16 @@ func create(ctx context.Context, path string, migrations fs.FS) error {
 	}
 	defer unlock()
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return err // nil if another process made it while we waited
 	}
+
 	temp := path + ".new"
 	// SQLite would replay another file's leftover log into the new one.
 	for _, leftover := range []string{temp + "-journal", temp + "-wal", path + "-wal", path + "-shm"} {
 		_ = os.Remove(leftover)
 	}
-	if err := os.WriteFile(temp, nil, 0o600); err != nil {
-		return err
-	}
 	defer os.Remove(temp)
-	source, err := connect(temp, "OFF")
-	if err != nil {
-		return err
-	}
-	if err = migrate(ctx, source, migrations); err == nil {
-		_, err = source.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-	}
-	if err := errors.Join(err, source.Close()); err != nil {
+	if err := build(ctx, temp, migrations); err != nil {
 		return err
 	}
 	built, err := os.ReadFile(temp)
@@ -91,24 +89,71 @@ func create(ctx context.Context, path string, migrations fs.FS) error {
 	return disk.Create(path, 0o600, disk.Bytes(built))
 }
 
-func (db *DB) upgrade(ctx context.Context, migrations fs.FS) error {
-	var applied int
-	err := db.Read(ctx, func(c *Conn) error {
+// build writes a new database without syncing, which is left to the copy that is published.
+func build(ctx context.Context, path string, migrations fs.FS) error {
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	source, err := connect(path, "OFF")
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := migrate(ctx, source, migrations); err != nil {
+		return err
+	}
+	if _, err := source.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return source.Close()
+}
+
+// prepare brings the file up to date, and leaves one connection open on it.
+func (db *DB) prepare(ctx context.Context, migrations fs.FS) error {
+	applied, err := db.appliedSteps(ctx)
+	if err != nil {
+		return err
+	}
+	if applied < db.version {
+		if err := db.upgrade(ctx, migrations); err != nil {
+			return err
+		}
+		if err := db.Read(ctx, db.checkReader); err != nil {
+			return err
+		}
+	}
+	return db.rememberFiles()
+}
+
+func (db *DB) appliedSteps(ctx context.Context) (applied int, err error) {
+	err = db.Read(ctx, func(c *Conn) error {
 		if err := db.checkReader(c); err != nil {
 			return err
 		}
+		var isOurs bool
+		err := c.Row("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'goose_db_version')").Scan(&isOurs)
+		if err != nil {
+			return err
+		}
+		if !isOurs {
+			return db.Damaged(errors.New("it is empty, or another program's database"))
+		}
 		return c.Row("SELECT coalesce(max(version_id), 0) FROM goose_db_version").Scan(&applied)
 	})
-	if err != nil || applied >= db.version {
-		return err
-	}
+	return applied, err
+}
+
+func (db *DB) upgrade(ctx context.Context, migrations fs.FS) error {
 	unlock, err := disk.Lock(ctx, db.path+".lock")
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	// A connection opened before the change would prepare statements against the old schema.
-	return errors.Join(db.closeIdle(), migrate(ctx, db.source, migrations))
+	if err := db.closeIdle(); err != nil {
+		return err
+	}
+	return migrate(ctx, db.source, migrations)
 }
 
 func migrate(ctx context.Context, source *sql.DB, migrations fs.FS) error {
@@ -120,14 +165,18 @@ func migrate(ctx context.Context, source *sql.DB, migrations fs.FS) error {
 	return err
 }
 
+// checkReader fails if a later miniwatch has made the file one that we would misread.
 func (db *DB) checkReader(c *Conn) error {
 	var minimum int
 	if err := c.Row("PRAGMA user_version").Scan(&minimum); err != nil {
 		return err
 	}
-	if minimum > db.version {
-		return &Error{db.path, "needs a newer miniwatch", "it was left as it is: upgrade miniwatch",
-			fmt.Errorf("it needs schema %d, and this one knows %d", minimum, db.version)}
+	if minimum <= db.version {
+		return nil
 	}
-	return nil
+	return &miniwatch.StorageError{
+		Path:  db.path,
+		Cause: miniwatch.NeedsNewer,
+		Err:   fmt.Errorf("it needs schema %d, and this one knows %d", minimum, db.version),
+	}
 }

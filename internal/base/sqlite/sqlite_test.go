@@ -2,6 +2,7 @@ package sqlite_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
@@ -109,4 +111,57 @@ func TestFullDiskIsAClearError(t *testing.T) {
 	Fails(t, db.Exec(t.Context(), "INSERT INTO things VALUES (zeroblob(100000))"), db.Path(), "disk is full", "not saved")
 	OK(t, db.Exec(t.Context(), "INSERT INTO things VALUES ('b')"))
 	Equal(t, "rows", query(t, db, "SELECT count(*) FROM things"), "2")
+}
+
+func causeOf(t *testing.T, err error) miniwatch.StorageCause {
+	t.Helper()
+	failure, ok := errors.AsType[*miniwatch.StorageError](err)
+	if !ok {
+		t.Fatalf("got %v, want a storage error", err)
+	}
+	return failure.Cause
+}
+
+func TestOnlyCorruptionIsCalledDamage(t *testing.T) {
+	db := open(t, stored(t), first)
+	Equal(t, "a bad query", causeOf(t, db.Exec(t.Context(), "DELETE FROM nothing_at_all")), miniwatch.QueryFailed)
+
+	for name, content := range map[string]string{"an empty file": "", "text": "These are not the pages you want."} {
+		path := stored(t)
+		OK(t, os.WriteFile(path, []byte(content), 0o600))
+		_, err := sqlite.Open(t.Context(), path, steps(first))
+		Equal(t, name, causeOf(t, err), miniwatch.Damaged)
+	}
+}
+
+func TestNoWriteToAFileThatLeftItsPath(t *testing.T) {
+	for name, swap := range map[string]func(path string) error{
+		"folder deleted": func(path string) error { return os.RemoveAll(filepath.Dir(path)) },
+		"file replaced":  func(path string) error { return os.Rename(stored(t), path) },
+		"log deleted":    func(path string) error { return os.Remove(path + "-wal") },
+	} {
+		db := open(t, stored(t), first)
+		OK(t, swap(db.Path()))
+		Equal(t, name, causeOf(t, db.Exec(t.Context(), "INSERT INTO things VALUES ('b')")), miniwatch.Replaced)
+	}
+}
+
+func TestASwapLeavesBothFilesWhole(t *testing.T) {
+	path := stored(t)
+	db := open(t, path, first)
+	OK(t, db.Exec(t.Context(), "INSERT INTO things VALUES ('only in the log')"))
+	OK(t, os.Rename(path, path+".old"))
+	OK(t, os.Rename(stored(t), path))
+	OK(t, db.Close())
+
+	Equal(t, "rows of the old file", query(t, open(t, path+".old", first), "SELECT count(*) FROM things"), "2")
+	Equal(t, "rows of the new file", query(t, open(t, path, first), "SELECT count(*) FROM things"), "1")
+}
+
+func TestANilOrClosedDatabaseGivesAnError(t *testing.T) {
+	closed := open(t, stored(t), first)
+	OK(t, closed.Close())
+	for _, db := range []*sqlite.DB{nil, closed} {
+		Fails(t, db.Exec(t.Context(), "DELETE FROM things"), "not open")
+	}
 }

@@ -121,3 +121,11 @@ func Eventually(t testing.TB, what string, done func() bool) {
 		}
 	}
 }
+
+// Size returns small, or full if FULL_TESTS is set, as it is by .ci/run.
+func Size(small, full int) int {
+	if os.Getenv("FULL_TESTS") != "" {
+		return full
+	}
+	return small
+}

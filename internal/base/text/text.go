@@ -65,9 +65,11 @@ func steersTerminal(r rune) bool {
 func Clip(s string, limit int) string {
 	count, cut := 0, 0
 	for i := range s {
-		if count++; count == limit {
-			cut = i
-		} else if count > limit {
+		count++
+		if count == limit {
+			cut = i // where the last character that fits begins
+		}
+		if count > limit {
 			return s[:cut] + "…"
 		}
 	}

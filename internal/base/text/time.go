@@ -7,7 +7,8 @@ import (
 
 // Span rounds d to the one unit that a person would use.
 func Span(d time.Duration) string {
-	switch d = d.Abs(); {
+	d = d.Abs()
+	switch {
 	case d < time.Minute:
 		return "under a minute"
 	case d < 2*time.Hour:
