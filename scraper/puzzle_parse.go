@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -31,6 +32,7 @@ type pagePuzzle struct {
 	BarsRight  []int                      `json:"vBars"`
 	BarsBelow  []int                      `json:"hBars"`
 	Alternates [][]alternateCell          `json:"alternateSolutions"`
+	Date       json.RawMessage            `json:"dailyMiniDate"`
 }
 
 type typedClue struct {
@@ -111,7 +113,7 @@ func parsePage(page []byte, id string) (*puzzle.Puzzle, error) {
 func (s *pagePuzzle) model() (*puzzle.Puzzle, error) {
 	author := s.author(s.Profile)
 	p := &puzzle.Puzzle{
-		ID: s.ID, Title: *s.Title, Author: author, Notes: string(s.Notes.appendText(nil)),
+		ID: s.ID, Date: s.date(), Title: *s.Title, Author: author, Notes: string(s.Notes.appendText(nil)),
 		Copyright: "Copyright " + author + ", all rights reserved", // as Crosshare's export words it
 		Width:     s.Size.Cols, Height: s.Size.Rows, Rows: slices.Collect(slices.Chunk(s.Grid, s.Size.Cols)),
 		Hidden: ascending(s.Hidden), Bars: puzzle.Bars{Right: ascending(s.BarsRight), Below: ascending(s.BarsBelow)},
@@ -142,6 +144,20 @@ func (s *pagePuzzle) model() (*puzzle.Puzzle, error) {
 		return nil, err
 	}
 	return p, p.SetClues(across, down)
+}
+
+// date returns the day on which the puzzle was the daily mini. A puzzle is whole
+// without it, so a date that cannot be read counts as none.
+func (s *pagePuzzle) date() puzzle.Date {
+	var written string
+	if err := json.Unmarshal(s.Date, &written); err != nil {
+		return puzzle.Date{}
+	}
+	day, err := time.Parse("1/2/2006", written)
+	if err != nil {
+		return puzzle.Date{}
+	}
+	return puzzle.DateOf(day)
 }
 
 func (s *pagePuzzle) clueTexts() (across, down map[int]string, err error) {
