@@ -60,6 +60,16 @@ const (
 	Failed Kind = "failed"
 )
 
+// Warnings that only a status gives.
+const (
+	Overdue          Kind = "overdue"
+	NoRepo           Kind = "no_repo"
+	TokenExpiring    Kind = "token_expiring"
+	AlertUndelivered Kind = "alert_undelivered"
+	SenderStuck      Kind = "sender_stuck"
+	IDChanged        Kind = "id_changed"
+)
+
 // Failures that only the daemon's HTTP API gives.
 const (
 	NoToken      Kind = "no_token"
