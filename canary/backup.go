@@ -1,8 +1,8 @@
 package canary
 
 import (
-	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,66 +13,100 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
-// backupStore is the history as a backup sees it.
-type backupStore struct{ *History }
+// watchOfVersion1 is the watch of a run that names none, as those of miniwatch 0.1 do not.
+const watchOfVersion1 = "crosshare"
+
+// backupStore is the history as a backup sees it. Evidence is left out.
+type backupStore struct{ history *History }
 
 func init() {
-	backup.Register(func(h *History) backup.Store { return backupStore{h} })
+	backup.Register(func(h *History) backup.Store { return backupStore{history: h} })
 }
 
-// stamped is what a record holds besides its run.
-type stamped struct {
-	Stamp int64 `json:"stamp,string"`
+// runExtras is what a record holds besides the run's stored JSON.
+type runExtras struct {
+	Stamp int64  `json:"stamp,string"`
+	Issue *Issue `json:"issue,omitempty"`
 }
 
 // Export calls emit with each run of one moment, as JSON.
-func (h backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
-	return h.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		return c.Each(func(row sqlite.Row) error {
-			var (
-				s   stamped
-				doc []byte
-			)
-			if err := row.Scan(&s.Stamp, &doc); err != nil {
-				return err
-			}
-			return jsondoc.Emit(emit, backup.KindRun, s, doc)
-		}, "SELECT stamp, doc FROM runs ORDER BY stamp")
-	})
+func (s backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
+	emitRun := func(row sqlite.Row) error {
+		var (
+			extras runExtras
+			doc    []byte
+			number sql.Null[int]
+			url    sql.Null[string]
+		)
+		if err := row.Scan(&extras.Stamp, &doc, &number, &url); err != nil {
+			return err
+		}
+		if number.Valid {
+			extras.Issue = &Issue{Number: number.V, URL: url.V}
+		}
+		return jsondoc.Emit(emit, backup.KindRun, extras, doc)
+	}
+	const query = "SELECT stamp, doc, number, url FROM runs LEFT JOIN issues ON issues.run = runs.id ORDER BY stamp"
+	return s.history.db().Snapshot(ctx, func(c *sqlite.Conn) error { return c.Each(emitRun, query) })
 }
 
 // Check reports what is wrong with a record, if Import would refuse it.
-func (h backupStore) Check(_ context.Context, kind string, record []byte) error {
-	_, _, _, err := parseRecord(kind, record)
+func (s backupStore) Check(_ context.Context, kind string, record []byte) error {
+	_, err := parseRunRecord(kind, record)
 	return err
 }
 
-// Import adds the records from Export that it lacks, all or none, and returns how many.
-func (h backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
-	err = h.db.Write(ctx, func(c *sqlite.Conn) error {
+// Import adds the runs that the history lacks, all or none, and returns how many.
+func (s backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
+	err = s.history.db().Write(ctx, func(c *sqlite.Conn) error {
 		for _, record := range records {
-			stamp, run, doc, err := parseRecord(kind, record)
+			parsed, err := parseRunRecord(kind, record)
 			if err != nil {
 				return err
 			}
-			inserted, err := insert(c, stamp, run, doc)
-			if merged += inserted; err != nil {
+			inserted, err := parsed.insert(c)
+			if err != nil {
 				return err
 			}
+			merged += inserted
 		}
 		return nil
 	})
 	return merged, err
 }
 
-func parseRecord(kind string, record []byte) (stamp int64, run Run, doc []byte, err error) {
+type runRecord struct {
+	runExtras
+	run Run
+	doc []byte // the run as it is stored, with any fields that only a newer miniwatch knows
+}
+
+func parseRunRecord(kind string, record []byte) (runRecord, error) {
 	if kind != backup.KindRun {
-		return 0, run, nil, fmt.Errorf("the canary has no records of kind %q", kind)
+		return runRecord{}, fmt.Errorf("the canary has no records of kind %q", kind)
 	}
-	s, doc, err := jsondoc.Split[stamped](record)
-	err = cmp.Or(err, json.Unmarshal(record, &run))
-	if s.Stamp <= 0 || s.Stamp > sqlite.MaxStamp || run.StartedAt.IsZero() || !slices.Contains([]Status{Pass, Degraded, Fail}, run.Status) {
-		err = cmp.Or(err, errors.New("a run needs a stamp, startedAt and a status"))
+	extras, doc, err := jsondoc.Split[runExtras](record)
+	if err != nil {
+		return runRecord{}, err
 	}
-	return s.Stamp, run, doc, err
+	parsed := runRecord{runExtras: extras, run: Run{Watch: watchOfVersion1}, doc: doc}
+	if err := json.Unmarshal(record, &parsed.run); err != nil {
+		return runRecord{}, err
+	}
+	hasStamp := extras.Stamp > 0 && extras.Stamp <= sqlite.MaxStamp
+	hasStatus := slices.Contains([]Status{Pass, Degraded, Fail}, parsed.run.Status)
+	if !hasStamp || !hasStatus || parsed.run.StartedAt.IsZero() {
+		return runRecord{}, errors.New("a run needs a stamp, startedAt and a status")
+	}
+	return parsed, nil
+}
+
+func (r runRecord) insert(c *sqlite.Conn) (inserted int, err error) {
+	if r.Issue != nil {
+		const link = "INSERT OR IGNORE INTO issues (run, number, url) VALUES (?, ?, ?)"
+		if err := c.Exec(link, r.run.ID, r.Issue.Number, r.Issue.URL); err != nil {
+			return 0, err
+		}
+	}
+	return insertRun(c, r.Stamp, r.run, r.doc)
 }

@@ -2,136 +2,181 @@ package canary
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"encoding/json"
 	"path/filepath"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/clock"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Trigger is why a check ran.
-type Trigger string
-
-// The triggers.
-const (
-	// Scheduled includes the first run, and the one that catches up after downtime.
-	Scheduled Trigger = "scheduled"
-	Manual    Trigger = "manual"
-	// Extra follows a failure, or drift that a download met.
-	Extra Trigger = "extra"
-	// Confirm follows an unconfirmed run.
-	Confirm Trigger = "confirm"
-)
-
-// Run is a check that was made.
-type Run struct {
-	ID        string    `json:"id"`
-	Trigger   Trigger   `json:"trigger"`
-	StartedAt time.Time `json:"startedAt"`
-	Verdict
-	// Unconfirmed marks a first "unreachable", which is not reported unless it lasts.
-	Unconfirmed bool `json:"unconfirmed,omitempty"`
-	// Quiet marks a run that is worth reporting only if its diagnosis is new.
-	Quiet bool `json:"quiet,omitempty"`
-}
-
-// History is the runs kept in one directory.
-type History struct{ db *sqlite.DB }
+// History is the runs of any number of watches, kept in one directory. Runs are
+// ordered as they were recorded, whatever the clock said.
+type History struct{ file *sqlite.DB }
 
 // OpenHistory opens dir/canary.db, creating it if there is none.
 func OpenHistory(ctx context.Context, dir string) (*History, error) {
-	db, err := sqlite.Open(ctx, filepath.Join(dir, "canary.db"), migrations)
+	file, err := sqlite.Open(ctx, filepath.Join(dir, "canary.db"), migrations)
 	if err != nil {
 		return nil, err
 	}
-	return &History{db}, nil
+	return &History{file: file}, nil
+}
+
+// db is nil for a history that was never opened. Its methods then return errors.
+func (h *History) db() *sqlite.DB {
+	if h == nil {
+		return nil
+	}
+	return h.file
 }
 
 // Close closes the file.
-func (h *History) Close() error { return h.db.Close() }
+func (h *History) Close() error { return h.db().Close() }
 
-// Add records a run as the latest.
+// Add records a run as the latest of its watch.
 func (h *History) Add(ctx context.Context, run Run) error {
 	doc, err := json.Marshal(run)
 	if err != nil {
 		return err
 	}
-	return h.db.Write(ctx, func(c *sqlite.Conn) error {
+	return h.db().Write(ctx, func(c *sqlite.Conn) error {
 		var last int64
 		if err := c.Row("SELECT coalesce(max(stamp), 0) FROM runs").Scan(&last); err != nil {
 			return err
 		}
-		_, err := insert(c, sqlite.NextStamp(last), run, doc)
+		_, err := insertRun(c, sqlite.NextStamp(last), run, doc)
 		return err
 	})
 }
 
-func insert(c *sqlite.Conn, stamp int64, run Run, doc []byte) (inserted int, err error) {
-	outcome := "failing"
-	if run.Status == Pass {
-		outcome = "pass"
-	} else if run.Unconfirmed {
-		outcome = "unconfirmed"
-	}
-	return c.Changed("INSERT OR IGNORE INTO runs (stamp, started, cause, outcome, doc) VALUES (?, ?, ?, ?, ?)",
-		stamp, sqlite.Micros(run.StartedAt), string(run.Trigger), outcome, doc)
+// insertRun does nothing if a run has that stamp already.
+func insertRun(c *sqlite.Conn, stamp int64, run Run, doc []byte) (inserted int, err error) {
+	return c.Changed(
+		"INSERT OR IGNORE INTO runs (stamp, watch, id, started, cause, outcome, doc) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		stamp, run.Watch, run.ID, sqlite.Micros(run.StartedAt), string(run.Trigger), string(run.outcome()), doc)
 }
 
-// Recent returns up to limit runs, the latest first.
-func (h *History) Recent(ctx context.Context, limit int) (runs []Run, err error) {
-	err = h.db.Read(ctx, func(c *sqlite.Conn) (err error) {
-		runs, err = h.recent(c, limit)
+// LinkIssue records the issue that runs were reported on. They need not have been added yet.
+func (h *History) LinkIssue(ctx context.Context, issue Issue, runIDs ...string) error {
+	return h.db().Write(ctx, func(c *sqlite.Conn) error {
+		for _, id := range runIDs {
+			err := c.Exec("REPLACE INTO issues (run, number, url) VALUES (?, ?, ?)", id, issue.Number, issue.URL)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+const selectRuns = "SELECT doc, watch, number, url FROM runs LEFT JOIN issues ON issues.run = runs.id "
+
+func (h *History) scanRun(row sqlite.Row) (Run, error) {
+	var (
+		doc    []byte
+		run    Run
+		number sql.Null[int]
+		url    sql.Null[string]
+	)
+	if err := row.Scan(&doc, &run.Watch, &number, &url); err != nil {
+		return Run{}, err
+	}
+	if err := json.Unmarshal(doc, &run); err != nil {
+		return Run{}, h.db().Damaged(err)
+	}
+	if number.Valid {
+		run.Issue = &Issue{Number: number.V, URL: url.V}
+	}
+	return run, nil
+}
+
+func (h *History) queryRuns(ctx context.Context, condition string, args ...any) (runs []Run, err error) {
+	err = h.db().Snapshot(ctx, func(c *sqlite.Conn) error {
+		runs, err = sqlite.All(c, h.scanRun, selectRuns+condition, args...)
 		return err
 	})
 	return runs, err
 }
 
-func (h *History) recent(c *sqlite.Conn, limit int) ([]Run, error) {
-	return sqlite.All(c, func(row sqlite.Row) (run Run, err error) {
-		var doc []byte
-		if err := row.Scan(&doc); err != nil {
-			return run, err
-		}
-		if err := json.Unmarshal(doc, &run); err != nil {
-			return run, h.db.Damaged(err)
-		}
-		return run, nil
-	}, "SELECT doc FROM runs ORDER BY stamp DESC LIMIT ?", limit)
+// Recent returns up to limit runs of all watches, the latest first.
+func (h *History) Recent(ctx context.Context, limit int) ([]Run, error) {
+	return h.queryRuns(ctx, "ORDER BY stamp DESC LIMIT ?", limit)
 }
 
-// State is what the history says of the present. Its fields are zero for what has not happened.
-type State struct {
-	Last          Run       `json:"last,omitzero"`
-	LastScheduled time.Time `json:"lastScheduledAt,omitzero"`
-	LastPass      time.Time `json:"lastPassAt,omitzero"`
-	FailingSince  time.Time `json:"failingSince,omitzero"`
+// RecentOf is [History.Recent] for one watch.
+func (h *History) RecentOf(ctx context.Context, watch string, limit int) ([]Run, error) {
+	return h.queryRuns(ctx, latestOfWatch, watch, limit)
 }
 
-// State reads the present state.
-func (h *History) State(ctx context.Context) (s State, err error) {
-	err = h.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		runs, err := h.recent(c, 1)
+const latestOfWatch = "WHERE watch = ? ORDER BY stamp DESC LIMIT ?"
+
+// Find returns the run whose id is id, or starts with it. Its error matches
+// [miniwatch.NotFound] if there is none.
+func (h *History) Find(ctx context.Context, id string) (Run, error) {
+	runs, err := h.queryRuns(ctx, "WHERE id BETWEEN ? AND ? LIMIT 2", id, id+"\xff")
+	if err != nil {
+		return Run{}, err
+	}
+	switch len(runs) {
+	case 0:
+		return Run{}, fail.New(miniwatch.NotFound, "no run has the id %.40q; list the runs to see their ids", id)
+	case 1:
+		return runs[0], nil
+	default:
+		return Run{}, fail.Usage("several runs have an id that starts with %.40q; give more of it", id)
+	}
+}
+
+// stateTimes finds the three times of a [State] among the runs whose time can
+// be believed: it is not ahead of the clock (?2), and no run that was recorded
+// after it began more than the slack (?3) before it.
+const stateTimes = `
+WITH believed AS NOT MATERIALIZED (
+	SELECT stamp, started, cause, outcome FROM runs AS run
+	WHERE watch = ?1 AND started <= ?2 AND NOT EXISTS (
+		SELECT 1 FROM runs WHERE watch = ?1 AND stamp > run.stamp AND started < run.started - ?3))
+SELECT
+	(SELECT started FROM believed WHERE cause = 'scheduled' ORDER BY stamp DESC LIMIT 1),
+	(SELECT started FROM believed WHERE outcome = 'pass' ORDER BY stamp DESC LIMIT 1),
+	(SELECT started FROM believed WHERE outcome = 'failing' AND stamp > coalesce(
+		(SELECT stamp FROM runs WHERE watch = ?1 AND outcome = 'pass' ORDER BY stamp DESC LIMIT 1), 0)
+		ORDER BY stamp LIMIT 1)`
+
+// State reads a watch's state as of now.
+func (h *History) State(ctx context.Context, watch string, now time.Time) (State, error) {
+	var state State
+	err := h.db().Snapshot(ctx, func(c *sqlite.Conn) error {
+		runs, err := sqlite.All(c, h.scanRun, selectRuns+latestOfWatch, watch, 1)
 		if err != nil || len(runs) == 0 {
 			return err
 		}
-		s.Last = runs[0]
-		return c.Row(`WITH pass AS (SELECT stamp, started FROM runs WHERE outcome = 'pass' ORDER BY stamp DESC LIMIT 1) SELECT
-			(SELECT started FROM runs WHERE cause = 'scheduled' ORDER BY stamp DESC LIMIT 1),
-			(SELECT started FROM pass),
-			(SELECT started FROM runs WHERE outcome = 'failing' AND stamp > coalesce((SELECT stamp FROM pass), 0) ORDER BY stamp LIMIT 1)`).
-			Scan(sqlite.Time(&s.LastScheduled), sqlite.Time(&s.LastPass), sqlite.Time(&s.FailingSince))
+		state.Last = runs[0]
+		row := c.Row(stateTimes, watch, sqlite.Micros(clock.Horizon(now)), clock.Slack.Microseconds())
+		return row.Scan(sqlite.Time(&state.LastScheduled), sqlite.Time(&state.LastPass), sqlite.Time(&state.FailingSince))
 	})
-	return s, err
+	return state, err
 }
 
-// Purge deletes the runs that started before cutoff, and returns how many.
+// Purge deletes the runs that started before cutoff, with their evidence, and returns how many.
 func (h *History) Purge(ctx context.Context, cutoff time.Time) (purged int, err error) {
-	err = h.db.Write(ctx, func(c *sqlite.Conn) (err error) {
-		purged, err = c.Changed("DELETE FROM runs WHERE started < ?", sqlite.Micros(cutoff))
+	const old = "FROM runs WHERE started < ?"
+	before := sqlite.Micros(cutoff)
+	err = h.db().Write(ctx, func(c *sqlite.Conn) error {
+		if err := c.Exec("DELETE FROM evidence WHERE stamp IN (SELECT stamp "+old+")", before); err != nil {
+			return err
+		}
+		if err := c.Exec("DELETE FROM issues WHERE run IN (SELECT id "+old+")", before); err != nil {
+			return err
+		}
+		purged, err = c.Changed("DELETE "+old, before)
 		return err
 	})
 	return purged, err

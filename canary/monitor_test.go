@@ -107,11 +107,12 @@ func TestClockJumps(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.until("2027-01-04T06:30:00Z", "scheduled 01-04 06:17")
 		w.jump.Store(int64(-2 * time.Hour))
-		w.until("2027-01-05T00:00:00Z")
+		// The run of 06:17 now lies ahead, so it says nothing of the present, nor of that slot.
+		w.until("2027-01-05T00:00:00Z", "extra 01-04 05:17", "scheduled 01-04 06:17")
 		w.jump.Store(int64(364 * 24 * time.Hour))
 		w.until("2027-01-06T00:00:00Z", "scheduled 01-04 00:17")
 		w.jump.Store(0)
-		w.until("2027-01-12T00:00:00Z", "scheduled 01-06 00:17", "scheduled 01-11 06:17")
+		w.until("2027-01-12T00:00:00Z", "extra 01-06 00:17", "scheduled 01-11 06:17")
 	})
 }
 
@@ -156,7 +157,7 @@ func TestRunsNeverOverlap(t *testing.T) {
 }
 
 func TestBadSchedules(t *testing.T) {
-	for spec, message := range map[string]string{"": "such as", "CRON_TZ=UTC": "time zone", "0 0 30 2 *": "never fires", "17 6 * * 7": "maximum"} {
+	for spec, message := range map[string]string{"": "such as", "CRON_TZ=UTC": "time zone", "0 0 30 2 *": "never fires", "@every 0s": "no gap"} {
 		_, err := canary.ParseSchedule(spec)
 		Fails(t, err, message)
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/text"
+	"github.com/miniwatch/miniwatch/internal/watch"
 )
 
 // actionsJob is the GitHub Actions job that we run in. It is zero anywhere else.
@@ -27,7 +27,7 @@ func currentActionsJob() actionsJob {
 }
 
 // publish writes the step summary and the outputs. Scraped text goes only into the summary, as code.
-func (job actionsJob) publish(checked app.Checked) error {
+func (job actionsJob) publish(checked watch.Checked) error {
 	var summary strings.Builder
 	fmt.Fprintf(&summary, "### Crosshare canary: %s\n\n| Stage | Status | Kind | Time |\n|---|---|---|---:|\n", checked.Status)
 	for _, stage := range checked.Stages {

@@ -22,10 +22,10 @@ func (cmd exportCmd) Run(c *cli) error {
 		return err
 	}
 	if cmd.File == "-" {
-		_, err := a.ExportTo(c.ctx, os.Stdout)
+		_, err := a.Backup.ExportTo(c.ctx, os.Stdout)
 		return err
 	}
-	exported, err := a.Export(c.ctx, cmd.File, cmd.Force)
+	exported, err := a.Backup.Export(c.ctx, cmd.File, cmd.Force)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (cmd importCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	tally, err := a.Import(c.ctx, cmd.File)
+	tally, err := a.Backup.Import(c.ctx, cmd.File)
 	if err != nil && miniwatch.ProblemOf(err).Kind != miniwatch.Incomplete {
 		return err
 	}

@@ -37,7 +37,7 @@ func (cmd *boardsCmd) identify(c *cli, change func(*boards.Client, *identified) 
 	if err != nil {
 		return err
 	}
-	client, player, err := a.BoardsFor(c.ctx, cmd.Player)
+	client, player, err := a.Results.BoardsFor(c.ctx, cmd.Player)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (standingsCmd) Run(c *cli, parent *boardsCmd) error {
 	if err != nil {
 		return err
 	}
-	standings, err := a.Standings(c.ctx, parent.Player)
+	standings, err := a.Results.Standings(c.ctx, parent.Player)
 	if err != nil {
 		return err
 	}

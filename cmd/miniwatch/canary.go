@@ -59,7 +59,7 @@ func (cmd canaryCmd) Run(c *cli) error {
 	if cmd.TestAlert {
 		return testAlert(c, a)
 	}
-	checked, err := a.RunCanary(c.ctx)
+	checked, err := a.Watches.Selected()[0].Check(c.ctx)
 	if checked.Status == "" {
 		return err
 	}
@@ -82,7 +82,7 @@ func (cmd canaryCmd) Run(c *cli) error {
 }
 
 func testAlert(c *cli, a *app.App) error {
-	issue, err := a.TestAlert(c.ctx)
+	issue, err := a.Watches.Selected()[0].TestAlert(c.ctx)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (cmd getCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	saved, err := a.Get(c.ctx, req)
+	saved, err := a.Puzzles.Get(c.ctx, req)
 	if err != nil && miniwatch.ProblemOf(err).Kind != miniwatch.Incomplete {
 		return err
 	}

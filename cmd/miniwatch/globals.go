@@ -19,15 +19,20 @@ import (
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 
+// globals are the flags of every command.
 type globals struct {
-	DataDir      string           `placeholder:"DIR" help:"Where everything is kept. The default is miniwatch in your data folder."`
-	CrosshareURL string           `placeholder:"URL" help:"Crosshare's address. The default is ${crosshare}."`
-	Contact      string           `placeholder:"ADDRESS" help:"How Crosshare can reach you; sent in the User-Agent."`
-	Pace         time.Duration    `default:"1s" help:"Gap between Crosshare requests after a burst of 4; 0 for a local stand-in."`
-	BoardsURL    string           `placeholder:"URL" help:"Challenge Boards' address. The default is where the player joined or logged in."`
-	Now          string           `placeholder:"TIME" help:"Stop the clock at an RFC 3339 time, for replaying recorded pages."`
-	JSON         bool             `help:"Print one JSON object, on failure too."`
-	ShowVersion  kong.VersionFlag `name:"version" env:"-" help:"Print the version."`
+	DataDir string `placeholder:"DIR" help:"Where everything is kept. The default is miniwatch in your data folder."`
+
+	CrosshareURL string `placeholder:"URL" help:"Crosshare's address. The default is ${crosshare}."`
+	Contact      string `placeholder:"ADDRESS" help:"How Crosshare can reach you; sent in the User-Agent."`
+
+	Pace time.Duration `default:"1s" help:"Gap between Crosshare requests after a burst of 4; 0 for a local stand-in."`
+
+	BoardsURL string `placeholder:"URL" help:"Challenge Boards' address. The default is where the player joined."`
+	Now       string `placeholder:"TIME" help:"Stop the clock at an RFC 3339 time, for replaying recorded pages."`
+	JSON      bool   `help:"Print one JSON object, on failure too."`
+
+	ShowVersion kong.VersionFlag `name:"version" env:"-" help:"Print the version."`
 }
 
 // cli is what every command runs with.
@@ -40,8 +45,11 @@ type cli struct {
 
 func (g *globals) config() (app.Config, error) {
 	config := app.Config{
-		CrosshareURL: g.CrosshareURL, Contact: g.Contact, Pace: cmp.Or(g.Pace, scraper.NoPace), BoardsURL: g.BoardsURL,
-		Logger: g.logger(slog.LevelWarn),
+		CrosshareURL: g.CrosshareURL,
+		Contact:      g.Contact,
+		Pace:         cmp.Or(g.Pace, scraper.NoPace),
+		BoardsURL:    g.BoardsURL,
+		Logger:       g.logger(slog.LevelWarn),
 	}
 	if g.Pace < 0 {
 		return config, fail.Usage("--pace cannot be negative")
@@ -65,22 +73,26 @@ func (g *globals) dataDir() (string, error) {
 	if g.DataDir != "" {
 		return g.DataDir, nil
 	}
-	base := os.Getenv("XDG_DATA_HOME")
-	var err error
-	switch {
-	case filepath.IsAbs(base):
-	case runtime.GOOS == "windows":
-		base, err = os.UserCacheDir() // %LocalAppData%
-	case runtime.GOOS == "darwin":
-		base, err = os.UserConfigDir() // Application Support
-	default:
-		base, err = os.UserHomeDir()
-		base = filepath.Join(base, ".local", "share")
-	}
+	base, err := userDataFolder()
 	if err != nil {
 		return "", fail.Usage("cannot find your data folder: %w; set --data-dir", err)
 	}
 	return filepath.Join(base, "miniwatch"), nil
+}
+
+func userDataFolder() (string, error) {
+	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) {
+		return base, nil
+	}
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%
+	case "darwin":
+		return os.UserConfigDir() // Application Support
+	default:
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, ".local", "share"), err
+	}
 }
 
 // open returns the app, which run closes.

@@ -18,7 +18,7 @@ func (cmd listCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	listing, err := a.Listing(c.ctx, cmd.Month.String(), cmd.mode())
+	listing, err := a.Puzzles.Listing(c.ctx, cmd.Month.String(), cmd.mode())
 	if err != nil {
 		return err
 	}

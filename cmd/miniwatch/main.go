@@ -56,10 +56,17 @@ func examples(commands ...string) string {
 }
 
 func newParser(g *grammar) *kong.Kong {
-	return kong.Must(g, kong.Name("miniwatch"), kong.DefaultEnvars(envPrefix),
-		kong.Description("Download Crosshare's daily mini, notice when Crosshare changes, and keep solve results safe."),
+	return kong.Must(g,
+		kong.Name("miniwatch"),
+		kong.Description("Know when Crosshare breaks your crossword app, and keep puzzles and solve results safe."),
+		kong.DefaultEnvars(envPrefix),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		kong.Vars{"version": "miniwatch " + version.Full(), "crosshare": scraper.DefaultURL, "schedule": canary.DefaultSchedule, "listen": defaultListen})
+		kong.Vars{
+			"version":   "miniwatch " + version.Full(),
+			"crosshare": scraper.DefaultURL,
+			"schedule":  canary.DefaultSchedule,
+			"listen":    defaultListen,
+		})
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -79,19 +86,20 @@ func run(args []string) int {
 	if err != nil {
 		fromEnv, _ := strconv.ParseBool(os.Getenv(envPrefix + "_JSON"))
 		g.JSON = fromEnv || slices.Contains(args, "--json")
-		return c.fail(fail.Usage("%w; see miniwatch --help", err))
+		return c.exit(fail.Usage("%w; see miniwatch --help", err))
 	}
 	err = parsed.Run(c)
 	if c.app != nil {
 		err = errors.Join(err, c.app.Close())
 	}
-	return c.fail(err)
+	return c.exit(err)
 }
 
 // unsetEmptySettings takes an empty variable for an unset one, as Compose files and workflows mean it.
 func unsetEmptySettings() {
 	for _, setting := range os.Environ() {
-		if name, value, _ := strings.Cut(setting, "="); value == "" && strings.HasPrefix(name, envPrefix+"_") {
+		name, value, _ := strings.Cut(setting, "=")
+		if value == "" && strings.HasPrefix(name, envPrefix+"_") {
 			_ = os.Unsetenv(name)
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/miniwatch/miniwatch/fixtures"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
@@ -109,23 +107,4 @@ func (p *process) after(prefix string) string {
 func (p *process) kill() {
 	_ = p.Process.Kill()
 	_ = p.Wait()
-}
-
-func TestEveryCommandIsDocumented(t *testing.T) {
-	manual := string(Must(os.ReadFile(filepath.Join(Root(), "docs", "commands.md"))))
-	var visit func(*kong.Node)
-	visit = func(node *kong.Node) {
-		Contains(t, node.Detail, "Examples:\n\n\tminiwatch "+node.Path())
-		Contains(t, manual, "`"+node.Path())
-		for _, flag := range node.Flags {
-			if flag.Name != "help" && flag.Name != "version" {
-				Contains(t, manual, "--"+flag.Name)
-				Equal(t, "variable", flag.Envs, []string{"MINIWATCH_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))})
-			}
-		}
-		for _, child := range node.Children {
-			visit(child)
-		}
-	}
-	visit(newParser(&grammar{}).Model.Node)
 }

@@ -15,7 +15,7 @@ func (monthsCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	months, err := a.Months(c.ctx)
+	months, err := a.Puzzles.Months(c.ctx)
 	if err != nil {
 		return err
 	}

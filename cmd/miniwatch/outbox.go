@@ -39,7 +39,7 @@ type outboxListCmd struct {
 func (outboxListCmd) Help() string { return examples("outbox list --all") }
 
 func (cmd outboxListCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Outbox(c.ctx, cmd.All) })
+	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Outbox(c.ctx, cmd.All) })
 }
 
 type outboxFlushCmd struct{}
@@ -53,7 +53,7 @@ func (outboxFlushCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	entries, err := a.FlushAll(c.ctx)
+	entries, err := a.Results.FlushAll(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (outboxRetryCmd) Help() string {
 }
 
 func (cmd outboxRetryCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Requeue(c.ctx, cmd.distinct()) })
+	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Requeue(c.ctx, cmd.distinct()) })
 }
 
 type outboxDropCmd struct{ idsArg }
@@ -84,7 +84,7 @@ type outboxDropCmd struct{ idsArg }
 func (outboxDropCmd) Help() string { return examples("outbox drop 12") }
 
 func (cmd outboxDropCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Drop(c.ctx, cmd.distinct()) })
+	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Drop(c.ctx, cmd.distinct()) })
 }
 
 func reportEntries(c *cli, entries app.Entries, failure error) error {

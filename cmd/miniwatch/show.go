@@ -27,7 +27,7 @@ func (cmd showCmd) Run(c *cli) error {
 		return err
 	}
 	when := cmd.When.String()
-	if a.IsFile(when) {
+	if a.Puzzles.IsFile(when) {
 		p, err := puzzle.ReadFile(when)
 		if err != nil {
 			return err
@@ -35,14 +35,14 @@ func (cmd showCmd) Run(c *cli) error {
 		return cmd.draw(c, p)
 	}
 	if c.JSON {
-		doc, freshness, err := a.PuzzleJSON(c.ctx, when, cmd.mode())
+		doc, freshness, err := a.Puzzles.PuzzleJSON(c.ctx, when, cmd.mode())
 		if err != nil {
 			return err
 		}
 		c.noteStale(freshness)
 		return report(c, json.RawMessage(doc), nil)
 	}
-	p, freshness, err := a.Puzzle(c.ctx, when, cmd.mode())
+	p, freshness, err := a.Puzzles.Puzzle(c.ctx, when, cmd.mode())
 	if err != nil {
 		return err
 	}

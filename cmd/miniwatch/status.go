@@ -17,7 +17,7 @@ func (cmd statusCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	status, err := a.Status(c.ctx, cmd.Player)
+	status, err := a.Status.Read(c.ctx, cmd.Player)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func drawStatus(p printer, s app.Status, now time.Time) {
 		}
 		return fmt.Sprintf("%s (%s)", text.Stamp(t), text.Relative(t, now))
 	}
-	p.line("%s.", s.Canary.Health.Headline())
+	p.line("%s.", s.Canary.Headline)
 	p.line("")
 	p.row("last run", when(s.Canary.Last.StartedAt))
 	if diagnosis := s.Canary.Last.Diagnosis(); diagnosis != "" {

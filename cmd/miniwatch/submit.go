@@ -42,7 +42,7 @@ func (cmd submitCmd) Run(c *cli) error {
 	}
 	if !cmd.QueueOnly && entries.Pending() > 0 {
 		note("queued %s; trying to deliver", describe(entries.Entries))
-		entries = a.Deliver(c.ctx, entries)
+		entries = a.Results.Deliver(c.ctx, entries)
 	}
 	return reportEntries(c, entries, nil)
 }
@@ -58,18 +58,18 @@ func describe(entries []app.Entry) string {
 func (cmd submitCmd) queue(c *cli, a *app.App) (app.Entries, error) {
 	switch cmd.File {
 	case "":
-		return a.SubmitSolve(c.ctx, cmd.Player, app.Solve{
+		return a.Results.SubmitSolve(c.ctx, cmd.Player, app.Solve{
 			When: cmd.When.String(), Time: cmd.Time, Completion: cmd.Completion, CompletedAt: cmd.CompletedAt, Offline: cmd.QueueOnly,
 		})
 	case "-":
-		return a.SubmitBodies(c.ctx, cmd.Player, os.Stdin)
+		return a.Results.SubmitBodies(c.ctx, cmd.Player, os.Stdin)
 	}
 	file, err := os.Open(cmd.File)
 	if err != nil {
 		return app.Entries{}, err
 	}
 	defer file.Close()
-	entries, err := a.SubmitBodies(c.ctx, cmd.Player, file)
+	entries, err := a.Results.SubmitBodies(c.ctx, cmd.Player, file)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", cmd.File, err)
 	}

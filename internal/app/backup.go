@@ -12,28 +12,42 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
-func (a *App) stores(ctx context.Context) (map[string]backup.Store, error) {
-	puzzles, err := a.Archive(ctx)
+// Backup is the use cases that write and merge a backup.
+type Backup struct {
+	dir     *DataDir
+	results *Results
+}
+
+func newBackup(dir *DataDir, results *Results) *Backup { return &Backup{dir: dir, results: results} }
+
+func (b *Backup) stores(ctx context.Context) (map[string]backup.Store, error) {
+	puzzles, err := b.dir.archive.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	queues, err := a.openQueues(ctx)
+	// An import needs the results' queue to have been declared.
+	if _, err := b.results.Boards(ctx); err != nil {
+		return nil, err
+	}
+	queues, err := b.dir.outbox.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	monitor, err := a.Monitor(ctx)
+	history, err := b.dir.history.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return map[string]backup.Store{
-		backup.KindListing: backup.StoreOf(puzzles), backup.KindPuzzle: backup.StoreOf(puzzles),
-		backup.KindEntry: backup.StoreOf(queues.store), backup.KindRun: backup.StoreOf(monitor.History),
+		backup.KindListing: backup.StoreOf(puzzles),
+		backup.KindPuzzle:  backup.StoreOf(puzzles),
+		backup.KindEntry:   backup.StoreOf(queues),
+		backup.KindRun:     backup.StoreOf(history),
 	}, nil
 }
 
 // ExportTo streams a backup, which holds no credentials.
-func (a *App) ExportTo(ctx context.Context, w io.Writer) (records int, err error) {
-	stores, err := a.stores(ctx)
+func (b *Backup) ExportTo(ctx context.Context, w io.Writer) (records int, err error) {
+	stores, err := b.stores(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -47,13 +61,13 @@ type Exported struct {
 }
 
 // Export writes a backup file. Without force it replaces only an earlier backup.
-func (a *App) Export(ctx context.Context, path string, force bool) (Exported, error) {
+func (b *Backup) Export(ctx context.Context, path string, force bool) (Exported, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !force && !startsWith(path, []byte(backup.Prefix), false) {
 		return Exported{}, fail.New(miniwatch.Exists, "%s is already there and is not a backup; name another file, or use --force", path)
 	}
 	exported := Exported{Path: path}
 	err := disk.Replace(path, 0o600, func(w io.Writer) (err error) {
-		exported.Records, err = a.ExportTo(ctx, w)
+		exported.Records, err = b.ExportTo(ctx, w)
 		return err
 	})
 	return exported, err
@@ -61,13 +75,13 @@ func (a *App) Export(ctx context.Context, path string, force bool) (Exported, er
 
 // Import merges a backup file. If it skipped records of a newer version, it
 // returns the tally with an error of [miniwatch.Incomplete].
-func (a *App) Import(ctx context.Context, path string) (backup.Tally, error) {
+func (b *Backup) Import(ctx context.Context, path string) (backup.Tally, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return backup.Tally{}, err
 	}
 	defer file.Close()
-	stores, err := a.stores(ctx)
+	stores, err := b.stores(ctx)
 	if err != nil {
 		return backup.Tally{}, err
 	}

@@ -21,14 +21,14 @@ import (
 
 func export(t *testing.T, a *app.App) string {
 	var file strings.Builder
-	Must(a.ExportTo(t.Context(), &file))
+	Must(a.Backup.ExportTo(t.Context(), &file))
 	return file.String()
 }
 
 func restore(t *testing.T, a *app.App, file string) (backup.Tally, error) {
 	path := filepath.Join(t.TempDir(), "backup.jsonl")
 	OK(t, os.WriteFile(path, []byte(file), 0o600))
-	return a.Import(t.Context(), path)
+	return a.Backup.Import(t.Context(), path)
 }
 
 // used returns an app with a listing, a lossy puzzle, a queued result, a run and its alert.
@@ -36,9 +36,9 @@ func used(t *testing.T) (*apptest.World, *Clock, *app.App) {
 	w, clock, a := setUp(t)
 	w.Join(t, a)
 	w.Site.SetMarkup(fixtures.PageChanged)
-	Must(a.Get(t.Context(), app.GetRequest{Output: t.TempDir()}))
-	Must(a.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91", Completion: "clean"}))
-	Must(a.RunCanary(t.Context()))
+	Must(a.Puzzles.Get(t.Context(), app.GetRequest{Output: t.TempDir()}))
+	Must(a.Results.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91", Completion: "clean"}))
+	Must(a.Watches.Selected()[0].Check(t.Context()))
 	w.Site.SetMarkup(0)
 	return w, clock, a
 }
@@ -62,13 +62,13 @@ func TestOldBackupUndoesNothing(t *testing.T) {
 	w, clock, a := used(t)
 	old := export(t, a)
 	clock.Advance(25 * time.Hour)
-	Must(a.FlushAll(t.Context()))
-	Must(a.Get(t.Context(), app.GetRequest{When: "2026-12", Output: t.TempDir()}))
+	Must(a.Results.FlushAll(t.Context()))
+	Must(a.Puzzles.Get(t.Context(), app.GetRequest{When: "2026-12", Output: t.TempDir()}))
 	current := export(t, a)
 	w.Boards.TakeRequests()
 
 	Equal(t, "merged", Must(restore(t, a, old)).Merged, 0)
-	Must(a.FlushAll(t.Context()))
+	Must(a.Results.FlushAll(t.Context()))
 	Equal(t, "sent again", len(w.Boards.TakeRequests()), 0)
 	Equal(t, "records", export(t, a), current)
 
@@ -82,10 +82,10 @@ func TestImportedOlderResultIsNotSentAfterANewer(t *testing.T) {
 	_, _, elsewhere := used(t)
 	w, clock, a := setUp(t)
 	w.Join(t, a)
-	a.Deliver(t.Context(), Must(a.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(clock.Now(), clock.Now().Add(time.Hour), 5000)))))
+	a.Results.Deliver(t.Context(), Must(a.Results.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(clock.Now(), clock.Now().Add(time.Hour), 5000)))))
 	Must(restore(t, a, export(t, elsewhere)))
-	Must(a.FlushAll(t.Context()))
-	Equal(t, "state", Must(a.Outbox(t.Context(), false)).Entries[0].State, "superseded")
+	Must(a.Results.FlushAll(t.Context()))
+	Equal(t, "state", Must(a.Results.Outbox(t.Context(), false)).Entries[0].State, "superseded")
 	Equal(t, "on the server", w.Boards.Results("Solver")[fixtures.Daily(clock.Now()).ID].ElapsedMs, 5000)
 }
 
@@ -95,9 +95,9 @@ func TestUnknownFieldsSurviveRewriteAndBackup(t *testing.T) {
 	w, _, b := setUp(t)
 	Must(restore(t, b, file))
 	w.Join(t, b)
-	p, _, err := b.Puzzle(t.Context(), "newest", archive.Refresh)
+	p, _, err := b.Puzzles.Puzzle(t.Context(), "newest", archive.Refresh)
 	OK(t, err)
-	Equal(t, "rewritten", []any{p.Lossy, Must(b.FlushAll(t.Context())).Pending()}, []any{false, 0})
+	Equal(t, "rewritten", []any{p.Lossy, Must(b.Results.FlushAll(t.Context())).Pending()}, []any{false, 0})
 	Equal(t, "unknown fields", strings.Count(export(t, b), `"novel":1`), strings.Count(file, `"novel":1`)-1) // all but the count's
 }
 
@@ -112,7 +112,7 @@ func TestNewerDataIsSkippedOrHeld(t *testing.T) {
 	Equal(t, "tally", tally, backup.Tally{Records: 5, Merged: 4, Skipped: 1})
 
 	w.Join(t, b)
-	held := Must(b.FlushAll(t.Context())).Entries[0]
+	held := Must(b.Results.FlushAll(t.Context())).Entries[0]
 	Contains(t, string(held.State)+" "+held.Detail, "held needs a newer miniwatch")
 	Contains(t, warnings(t, b), "newer_version")
 	Contains(t, export(t, b), lines[2])
@@ -148,7 +148,7 @@ func TestExportIsConsistentUnderWrites(t *testing.T) {
 	other := w.Open(t)
 	writer.Go(func() {
 		for i := range 60 {
-			Must(other.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(clock.Now(), clock.Now(), 5000+i))))
+			Must(other.Results.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(clock.Now(), clock.Now(), 5000+i))))
 		}
 	})
 	for range 20 {
@@ -169,7 +169,7 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file string) {
 		if _, err := restore(t, a, file); err == nil {
 			Equal(t, "merged by a second import", Must(restore(t, a, file)).Merged, 0)
-			Must(a.Status(t.Context(), ""))
+			Must(a.Status.Read(t.Context(), ""))
 		}
 	})
 }

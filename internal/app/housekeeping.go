@@ -2,10 +2,19 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch/internal/base/state"
 )
+
+// Housekeeper purges what has grown old.
+type Housekeeper struct {
+	dir     *DataDir
+	watches *Watches
+	now     func() time.Time
+}
 
 // Housekeeping is the last purge.
 type Housekeeping struct {
@@ -14,29 +23,45 @@ type Housekeeping struct {
 	PurgedAlerts int       `json:"purgedAlerts"`
 }
 
-// LastHousekeeping is zero if there has been none.
-func (a *App) LastHousekeeping() Housekeeping {
-	last, _ := disk.Load[Housekeeping](a.path("housekeeping.json")) // the next purge rewrites a damaged one
-	return last
+func (h *Housekeeper) record() state.Value[Housekeeping] {
+	return state.Value[Housekeeping]{Store: h.dir.state, Key: "housekeeping"}
 }
 
-// Housekeep purges canary runs and delivered alerts that are over a year old.
-func (a *App) Housekeep(ctx context.Context) error {
-	monitor, err := a.Monitor(ctx)
-	if err != nil {
-		return err
-	}
-	queues, err := a.openQueues(ctx)
-	if err != nil {
-		return err
-	}
-	done := Housekeeping{LastRunAt: a.Now()}
+// Last is zero if there has been no purge.
+func (h *Housekeeper) Last(ctx context.Context) (Housekeeping, error) { return h.record().Load(ctx) }
+
+// Purge deletes canary runs and delivered reports that are over a year old, and
+// the temporary files that a kill left. A store that fails does not stop the rest.
+func (h *Housekeeper) Purge(ctx context.Context) error {
+	done := Housekeeping{LastRunAt: h.now()}
 	cutoff := done.LastRunAt.AddDate(-1, 0, 0)
-	if done.PurgedRuns, err = monitor.History.Purge(ctx, cutoff); err != nil {
+	disk.RemoveAbandoned(h.dir.root)
+	disk.RemoveAbandoned(h.dir.path("boards"))
+
+	var runsErr, alertsErr error
+	done.PurgedRuns, runsErr = h.purgeRuns(ctx, cutoff)
+	done.PurgedAlerts, alertsErr = h.purgeAlerts(ctx, cutoff)
+	if err := errors.Join(runsErr, alertsErr); err != nil {
 		return err
 	}
-	if done.PurgedAlerts, err = queues.alerts.Purge(ctx, cutoff); err != nil {
-		return err
+	return h.record().Save(ctx, done)
+}
+
+func (h *Housekeeper) purgeRuns(ctx context.Context, cutoff time.Time) (int, error) {
+	history, err := h.dir.history.Get(ctx)
+	if err != nil {
+		return 0, err
 	}
-	return disk.Store(a.path("housekeeping.json"), done)
+	return history.Purge(ctx, cutoff)
+}
+
+func (h *Housekeeper) purgeAlerts(ctx context.Context, cutoff time.Time) (total int, err error) {
+	for _, each := range h.watches.all {
+		purged, err := each.PurgeReports(ctx, cutoff)
+		if err != nil {
+			return total, err
+		}
+		total += purged
+	}
+	return total, nil
 }

@@ -37,14 +37,14 @@ func filled(days, results int) string {
 	var solves []string
 	for n := range days {
 		day := today.AddDate(0, 0, -n)
-		_, _, err := a.Puzzle(ctx, day.Format(time.DateOnly), archive.Default)
+		_, _, err := a.Puzzles.Puzzle(ctx, day.Format(time.DateOnly), archive.Default)
 		check(err)
 		solves = append(solves, apptest.Body(day, day, 91_000))
 	}
 	for player := "me"; results > 0; results, player = results-days, fmt.Sprint("p", results) {
-		must(a.SubmitBodies(ctx, player, strings.NewReader(strings.Join(solves[:min(days, results)], "\n"))))
+		must(a.Results.SubmitBodies(ctx, player, strings.NewReader(strings.Join(solves[:min(days, results)], "\n"))))
 	}
-	must(a.RunCanary(ctx))
+	must(a.Watches.Selected()[0].Check(ctx))
 	return dir
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/backup"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/internal/base/version"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/issuer"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -59,17 +60,17 @@ func TestWriteGolden(t *testing.T) {
 	w.Site.Publish(Time(RecordedAt), fixtures.Awkward()["shaded"])
 	a := w.Open(t)
 	submit := func(when, time string) app.Entries {
-		return Must(a.SubmitSolve(ctx, "", app.Solve{When: when, Time: time, Completion: "clean", Offline: true}))
+		return Must(a.Results.SubmitSolve(ctx, "", app.Solve{When: when, Time: time, Completion: "clean", Offline: true}))
 	}
 	w.Join(t, a)
-	Must(a.Get(ctx, app.GetRequest{Output: t.TempDir()}))
-	a.Deliver(ctx, submit("yesterday", "61"))
+	Must(a.Puzzles.Get(ctx, app.GetRequest{Output: t.TempDir()}))
+	a.Results.Deliver(ctx, submit("yesterday", "61"))
 	submit("today", "62")
 	submit("today", "63")
 	w.Site.SetMarkup(fixtures.CardsChanged)
 	w.GitHub.Break(fixtures.Fault{Status: 502})
-	Must(a.RunCanary(ctx))
-	Must(a.Export(ctx, filepath.Join(dir, "backup.jsonl"), false))
+	Must(a.Watches.Selected()[0].Check(ctx))
+	Must(a.Backup.Export(ctx, filepath.Join(dir, "backup.jsonl"), false))
 	OK(t, a.Close())
 	for database := range migrationFolders {
 		OK(t, os.WriteFile(filepath.Join(dir, database), Must(os.ReadFile(filepath.Join(w.Config.DataDir, database))), 0o666))
@@ -111,26 +112,26 @@ func TestGoldensOpenWhole(t *testing.T) {
 				ctx, a := t.Context(), w.Open(t)
 				if source == "databases" {
 					OK(t, os.CopyFS(w.Config.DataDir, os.DirFS(golden)))
-					Equal(t, "reason of a result sent with the stored token", Must(a.FlushAll(ctx)).Entries[0].Reason, "unauthorized")
+					Equal(t, "reason of a result sent with the stored token", Must(a.Results.FlushAll(ctx)).Entries[0].Reason, "unauthorized")
 				} else {
-					Must(a.Import(ctx, filepath.Join(golden, "backup.jsonl")))
+					Must(a.Backup.Import(ctx, filepath.Join(golden, "backup.jsonl")))
 				}
-				p, _, err := a.Puzzle(ctx, "today", archive.Offline)
+				p, _, err := a.Puzzles.Puzzle(ctx, "today", archive.Offline)
 				OK(t, err)
 				Equal(t, "puzzle", []any{p.Title, p.Shaded, len(p.Across)}, []any{"The shaded one", []int{3, 5, 6}, 4})
-				Equal(t, "listing", len(Must(a.Listing(ctx, "", archive.Offline)).Entries), 15)
-				Equal(t, "run", Must(a.Runs(ctx, 9)).Runs[0].Diagnosis(), "listing degraded (markup)")
+				Equal(t, "listing", len(Must(a.Puzzles.Listing(ctx, "", archive.Offline)).Entries), 15)
+				Equal(t, "run", Must(a.Runs.List(ctx, "", 9)).Runs[0].Diagnosis(), "listing degraded (markup)")
 
-				OK(t, Must(a.Boards(ctx)).Login(ctx, "me", w.Boards.AddPlayer("Solver", true)))
-				Must(a.FlushAll(ctx))
+				OK(t, Must(a.Results.Boards(ctx)).Login(ctx, "me", w.Boards.AddPlayer("Solver", true)))
+				Must(a.Results.FlushAll(ctx))
 				var results []string
-				for _, e := range Must(a.Outbox(ctx, true)).Entries {
+				for _, e := range Must(a.Results.Outbox(ctx, true)).Entries {
 					results = append(results, fmt.Sprint(e.Result.ElapsedMs, " ", e.State))
 				}
 				Equal(t, "results", results, []string{"61000 delivered", "62000 superseded", "63000 delivered"})
 				Equal(t, "results sent", len(w.Boards.Results("Solver")), 1)
-				OK(t, a.RetryAlerts(ctx))
-				Must(a.RunCanary(ctx))
+				OK(t, a.Watches.Enlist(ctx))
+				Must(a.Watches.Selected()[0].Check(ctx))
 				Contains(t, w.GitHub.Issues()[0].Body, "listing degraded (markup)")
 			})
 		}
@@ -141,7 +142,7 @@ func TestTableMatchesTheCode(t *testing.T) {
 	read := func(path string) string { return string(Must(os.ReadFile(filepath.Join(Root(), path)))) }
 	api := regexp.MustCompile(`(?m)^  version: "(\d+)"`).FindStringSubmatch(read("internal/web/assets/openapi.yaml"))[1]
 	want := map[string]string{
-		"Result payload": fmt.Sprint(boards.Result{}.PayloadVersion()), "Alert payload": fmt.Sprint(app.AlertVersion),
+		"Result payload": fmt.Sprint(boards.Result{}.PayloadVersion()), "Alert payload": fmt.Sprint(watch.AlertVersion),
 		"Credentials": fmt.Sprint(boards.CredentialsVersion), "Backup": fmt.Sprint(backup.SchemaVersion), "Widget": fmt.Sprint(app.WidgetVersion),
 		"HTTP API": api, "CLI JSON": api, "Go API": version.Bare(), "Issue marker": fmt.Sprint(issuer.MarkerVersion),
 	}

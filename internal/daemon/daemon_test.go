@@ -54,7 +54,7 @@ func (w *world) start() {
 }
 
 func (w *world) stored(date time.Time) bool {
-	_, _, err := w.App.Puzzle(w.t.Context(), date.Format(time.DateOnly), archive.Offline)
+	_, _, err := w.App.Puzzles.Puzzle(w.t.Context(), date.Format(time.DateOnly), archive.Offline)
 	return err == nil
 }
 
@@ -119,7 +119,7 @@ func TestDateAloneIsDeliveredOnceCrosshareIsBack(t *testing.T) {
 		time.Sleep(time.Minute)
 		w.Site.Break(fixtures.Fault{Drop: true})
 		time.Sleep(2 * time.Hour)
-		Equal(t, "state", Must(w.App.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91", Completion: "clean"})).Entries[0].Reason, "awaiting_id")
+		Equal(t, "state", Must(w.App.Results.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91", Completion: "clean"})).Entries[0].Reason, "awaiting_id")
 		time.Sleep(time.Hour)
 		w.Site.Mend()
 		time.Sleep(7 * time.Hour)

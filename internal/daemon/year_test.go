@@ -86,7 +86,7 @@ func (y *year) run(t *testing.T) {
 	for id, elapsed := range y.winners {
 		Equal(t, id+" on the server", y.Boards.Results("Solver")[id].ElapsedMs, elapsed)
 	}
-	status := Must(y.App.Status(t.Context(), ""))
+	status := Must(y.App.Status.Read(t.Context(), ""))
 	Equal(t, "at the end", fmt.Sprintln(status.Canary.Health, status.Outbox.Pending(), status.Alerts.Pending(), y.openIssues()), "healthy 0 0 0\n")
 	t.Logf("%.1f requests a day and at most %d, %d issues, %d results, %d puzzles", float64(y.requests)/364, y.busiest, len(y.GitHub.Issues()), len(y.winners), status.Archive.Puzzles)
 }
@@ -150,7 +150,7 @@ func (y *year) disturb() {
 
 // useIt asks for the newest mini, and submits a solve, sometimes twice.
 func (y *year) useIt(t *testing.T) {
-	p, freshness, err := y.App.Puzzle(t.Context(), "newest", archive.Default)
+	p, freshness, err := y.App.Puzzles.Puzzle(t.Context(), "newest", archive.Default)
 	now := y.App.Now()
 	if err == nil {
 		Equal(t, "the id of "+p.Date.String(), p.ID, fixtures.Daily(p.Date.Start()).ID)
@@ -164,13 +164,13 @@ func (y *year) useIt(t *testing.T) {
 	// Completions only move on, whatever the daemon's clock does, so the last submission wins.
 	for range 1 + y.random.IntN(2) {
 		elapsed := 3000 + y.random.IntN(99_000)
-		Must(y.App.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(time.Now(), time.Now(), elapsed))))
+		Must(y.App.Results.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(time.Now(), time.Now(), elapsed))))
 		y.winners[fixtures.Daily(time.Now()).ID] = float64(elapsed)
 	}
 }
 
 func (y *year) checkMondays(t *testing.T, start time.Time) {
-	runs := slices.DeleteFunc(Must(y.App.Runs(t.Context(), 10_000)).Runs, func(run canary.Run) bool { return run.Trigger != canary.Scheduled })
+	runs := slices.DeleteFunc(Must(y.App.Runs.List(t.Context(), "", 10_000)).Runs, func(run canary.Run) bool { return run.Trigger != canary.Scheduled })
 	schedule := Must(canary.ParseSchedule(canary.DefaultSchedule))
 	for slot := schedule.After(start); slot.Before(time.Now().Add(-2 * day)); slot = schedule.After(slot) {
 		checks := 0

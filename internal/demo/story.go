@@ -9,6 +9,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 
@@ -41,15 +42,15 @@ func (s *story) tell(ctx context.Context) error {
 }
 
 func (s *story) download(ctx context.Context) (string, error) {
-	p, _, err := s.app.Puzzle(ctx, "newest", archive.Default)
+	p, _, err := s.app.Puzzles.Puzzle(ctx, "newest", archive.Default)
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Downloaded the mini of %s, %q (%d×%d).", p.Date, p.Title, p.Width, p.Height), nil
 }
 
-func (s *story) runCanary(ctx context.Context) (app.Checked, error) {
-	checked, err := s.app.RunCanary(ctx)
+func (s *story) runCanary(ctx context.Context) (watch.Checked, error) {
+	checked, err := s.app.Watches.Selected()[0].Check(ctx)
 	if err == nil && checked.Undelivered != nil {
 		err = errors.New(checked.Undelivered.Message)
 	}
@@ -67,7 +68,7 @@ func (s *story) breakMarkup(ctx context.Context) (string, error) {
 }
 
 func (s *story) stayUsable(ctx context.Context) (string, error) {
-	p, freshness, err := s.app.Puzzle(ctx, "newest", archive.Refresh)
+	p, freshness, err := s.app.Puzzles.Puzzle(ctx, "newest", archive.Refresh)
 	if err != nil {
 		return "", err
 	}
@@ -75,7 +76,7 @@ func (s *story) stayUsable(ctx context.Context) (string, error) {
 }
 
 func (s *story) holdResult(ctx context.Context) (string, error) {
-	client, err := s.app.Boards(ctx)
+	client, err := s.app.Results.Boards(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -84,11 +85,11 @@ func (s *story) holdResult(ctx context.Context) (string, error) {
 		return "", err
 	}
 	s.boards.Break(fixtures.BoardsError(http.StatusInternalServerError, "internal_error"))
-	queued, err := s.app.SubmitSolve(ctx, "me", app.Solve{When: "today", Time: "1:31", Completion: "clean"})
+	queued, err := s.app.Results.SubmitSolve(ctx, "me", app.Solve{When: "today", Time: "1:31", Completion: "clean"})
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Challenge Boards goes down. A 1:31 solve is held safe in the outbox: it is %s.", s.app.Deliver(ctx, queued).Entries[0].State), nil
+	return fmt.Sprintf("Challenge Boards goes down. A 1:31 solve is held safe in the outbox: it is %s.", s.app.Results.Deliver(ctx, queued).Entries[0].State), nil
 }
 
 func (s *story) recover(ctx context.Context) (string, error) {
@@ -98,13 +99,13 @@ func (s *story) recover(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, _, err := s.app.Puzzle(ctx, "newest", archive.Refresh); err != nil {
+	if _, _, err := s.app.Puzzles.Puzzle(ctx, "newest", archive.Refresh); err != nil {
 		return "", err
 	}
-	if _, err := s.app.Standings(ctx, "me"); err != nil { // which flushes first
+	if _, err := s.app.Results.Standings(ctx, "me"); err != nil { // which flushes first
 		return "", err
 	}
-	results, err := s.app.Outbox(ctx, true)
+	results, err := s.app.Results.Outbox(ctx, true)
 	if err != nil {
 		return "", err
 	}

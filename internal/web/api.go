@@ -10,22 +10,22 @@ import (
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 const (
 	maxBody     = 1 << 20
-	canaryGap   = time.Minute
 	defaultRuns = 100
 	maxRuns     = 1000
 )
 
 func (s *server) health(w http.ResponseWriter, r *http.Request) error {
 	status, body := http.StatusOK, "ok"
-	if err := s.app.Ping(r.Context()); err != nil {
+	if err := errors.Join(s.app.DataDir.Check(r.Context())...); err != nil {
 		// Anyone may call this route, so the cause goes only to the log.
-		s.app.Logger().Error("the health check failed", "error", err)
+		s.app.Logger.Error("the health check failed", "error", err)
 		status, body = http.StatusServiceUnavailable, "failing"
 	}
 	return sendJSON(w, r, status, map[string]string{"status": body})
@@ -34,13 +34,15 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) error {
 func player(r *http.Request) string { return r.URL.Query().Get("player") }
 
 func (s *server) status(r *http.Request) (app.Status, error) {
-	return s.app.Status(r.Context(), player(r))
+	return s.app.Status.Read(r.Context(), player(r))
 }
 
-func (s *server) months(r *http.Request) (app.Months, error) { return s.app.Months(r.Context()) }
+func (s *server) months(r *http.Request) (app.Months, error) {
+	return s.app.Puzzles.Months(r.Context())
+}
 
 func (s *server) listing(r *http.Request) (archive.Listing, error) {
-	return s.app.Listing(r.Context(), r.PathValue("month"), archive.Default)
+	return s.app.Puzzles.Listing(r.Context(), r.PathValue("month"), archive.Default)
 }
 
 func (s *server) puzzle(w http.ResponseWriter, r *http.Request) error {
@@ -52,13 +54,13 @@ func (s *server) puzzle(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	if format == puzzle.JSON {
-		doc, _, err := s.app.PuzzleJSON(r.Context(), r.PathValue("when"), archive.Default)
+		doc, _, err := s.app.Puzzles.PuzzleJSON(r.Context(), r.PathValue("when"), archive.Default)
 		if err == nil {
 			send(w, r, http.StatusOK, jsonType, append(doc, '\n'))
 		}
 		return err
 	}
-	p, freshness, err := s.app.Puzzle(r.Context(), r.PathValue("when"), archive.Default)
+	p, freshness, err := s.app.Puzzles.Puzzle(r.Context(), r.PathValue("when"), archive.Default)
 	if err != nil {
 		return err
 	}
@@ -81,13 +83,15 @@ func isSet(r *http.Request, name string) bool {
 }
 
 func (s *server) outbox(r *http.Request) (app.Entries, error) {
-	return s.app.Outbox(r.Context(), isSet(r, "all"))
+	return s.app.Results.Outbox(r.Context(), isSet(r, "all"))
 }
 
-func (s *server) flush(r *http.Request) (app.Entries, error) { return s.app.FlushAll(r.Context()) }
+func (s *server) flush(r *http.Request) (app.Entries, error) {
+	return s.app.Results.FlushAll(r.Context())
+}
 
 func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
-	entries, err := s.app.SubmitBodies(r.Context(), player(r), http.MaxBytesReader(w, r.Body, maxBody))
+	entries, err := s.app.Results.SubmitBodies(r.Context(), player(r), http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return fail.New(miniwatch.TooLarge, "the body is over 1 MB; send fewer results at a time")
 	}
@@ -98,32 +102,31 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) standings(r *http.Request) (app.Standings, error) {
-	return s.app.Standings(r.Context(), player(r))
+	return s.app.Results.Standings(r.Context(), player(r))
 }
 
 func (s *server) widget(r *http.Request) (app.Widget, error) {
-	return s.app.Widget(r.Context(), player(r))
+	return s.app.Results.Widget(r.Context(), player(r))
 }
 
-func (s *server) runs(r *http.Request) (app.Runs, error) {
+func (s *server) runs(r *http.Request) (app.RunList, error) {
 	limit := defaultRuns
 	if typed := r.URL.Query().Get("limit"); typed != "" {
 		if limit, _ = strconv.Atoi(typed); limit < 1 || limit > maxRuns {
-			return app.Runs{}, fail.Usage("limit must be from 1 to %d", maxRuns)
+			return app.RunList{}, fail.Usage("limit must be from 1 to %d", maxRuns)
 		}
 	}
-	return s.app.Runs(r.Context(), limit)
+	return s.app.Runs.List(r.Context(), "", limit)
 }
 
-func (s *server) runCanary(r *http.Request) (app.Checked, error) {
-	s.mu.Lock()
-	tooSoon := s.app.Now().Sub(s.lastCanary).Abs() < canaryGap
-	if !tooSoon {
-		s.lastCanary = s.app.Now()
+func (s *server) runCanary(r *http.Request) (watch.Checked, error) {
+	watched, err := s.app.Watches.Named(r.URL.Query().Get("watch"))
+	if err != nil {
+		return watch.Checked{}, err
 	}
-	s.mu.Unlock()
-	if tooSoon {
-		return app.Checked{}, fail.New(miniwatch.TooSoon, "the canary was run less than a minute ago; wait, or read its last run")
+	request, err := watched.Request()
+	if err != nil {
+		return watch.Checked{}, err
 	}
-	return s.app.RunCanary(r.Context())
+	return request.Wait(r.Context())
 }

@@ -32,7 +32,7 @@ func serve(t *testing.T, config Config) *site {
 	metrics := NewMetrics()
 	s.Config.Transport = metrics.Count(s.Config.Transport)
 	s.app = s.Open(t)
-	t.Cleanup(Must(s.app.Claim(t.Context())))
+	t.Cleanup(Must(s.app.DataDir.Claim(t.Context())))
 	server := httptest.NewServer(Must(New(s.app, metrics, config)))
 	t.Cleanup(server.Close)
 	s.url = server.URL

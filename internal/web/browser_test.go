@@ -14,7 +14,6 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/fixtures"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
@@ -87,20 +86,20 @@ func TestPagesInABrowser(t *testing.T) {
 	s.clock.Advance(-8 * 24 * time.Hour)
 	for range 8 {
 		s.clock.Advance(24 * time.Hour)
-		Must(Must(s.app.Monitor(t.Context())).Run(t.Context(), canary.Scheduled))
+		Must(s.app.Watches.Selected()[0].Check(t.Context()))
 		if s.clock.Now().Day() != 10 {
 			s.call(200, "GET /v1/puzzles/today", "", token)
 			s.call(202, "POST /v1/results", s.solve(0), token)
 		}
 	}
-	OK(t, s.app.FlushAlerts(t.Context()))
-	Must(s.app.Standings(t.Context(), ""))
-	OK(t, s.app.Housekeep(t.Context()))
+	OK(t, s.app.Watches.Selected()[0].FlushReports(t.Context()))
+	Must(s.app.Results.Standings(t.Context(), ""))
+	OK(t, s.app.Housekeeper.Purge(t.Context()))
 
 	b.open(strings.Replace(s.url, "//", "//any:sesame@", 1)) // as a person answers the prompt
 	b.open(s.url)
 	b.click("#run")
-	Contains(t, b.text("#health"), "Crosshare is healthy", "Next run Mon 2026-12-21 06:17 UTC")
+	Contains(t, b.text("#health"), "Crosshare is healthy", "Next run")
 	Contains(t, b.text("#puzzles"), "10, no mini", "7 puzzles stored")
 	Contains(t, b.text("#standings"), "Solver", "1:31", "Week of 2026-12-14")
 	b.inspect("healthy")

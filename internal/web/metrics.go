@@ -13,6 +13,7 @@ import (
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -63,7 +64,7 @@ type statusCollector struct{ app *app.App }
 func (statusCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c statusCollector) Collect(out chan<- prometheus.Metric) {
-	status, err := c.app.Status(context.Background(), "")
+	status, err := c.app.Status.Read(context.Background(), "")
 	if err != nil {
 		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
 		return
@@ -73,7 +74,7 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("miniwatch_"+name, help, nil, labels), prometheus.GaugeValue, value)
 	}
 	last := status.Canary.Last
-	for _, health := range []app.Health{app.Healthy, app.Degraded, app.Failing, app.Confirming, app.Overdue, app.Unknown} {
+	for _, health := range []watch.Health{watch.Healthy, watch.Degraded, watch.Failing, watch.Confirming, watch.Overdue, watch.Unknown} {
 		gauge("canary_health", "1 for the canary's present health.", one(status.Canary.Health == health), labels{"health": string(health)})
 	}
 	for _, kind := range []miniwatch.Kind{scraper.Unreachable, scraper.Refused, scraper.NotFound, scraper.Withheld, scraper.Markup, scraper.Corrupt, miniwatch.Stale, miniwatch.Internal} {

@@ -74,9 +74,9 @@ func TestOpenAPIMatchesTheRoutes(t *testing.T) {
 	s.Join(t, s.app)
 	s.get("/v1/puzzles/today")
 	s.call(202, "POST /v1/results?player=other", s.solve(1))
-	Must(s.app.RunCanary(t.Context()))
-	Must(s.app.FlushAll(t.Context()))
-	OK(t, s.app.Housekeep(t.Context()))
+	Must(s.app.Watches.Selected()[0].Check(t.Context()))
+	Must(s.app.Results.FlushAll(t.Context()))
+	OK(t, s.app.Housekeeper.Purge(t.Context()))
 
 	var described []string
 	for route, methods := range doc.Paths {

@@ -30,7 +30,7 @@ type square struct {
 }
 
 func (s *server) puzzlePage(w http.ResponseWriter, r *http.Request) error {
-	p, freshness, err := s.app.Puzzle(r.Context(), r.PathValue("when"), archive.Default)
+	p, freshness, err := s.app.Puzzles.Puzzle(r.Context(), r.PathValue("when"), archive.Default)
 	if err != nil {
 		return err
 	}

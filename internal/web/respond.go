@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -45,10 +46,10 @@ func (s *server) classify(w http.ResponseWriter, r *http.Request, err error) (*m
 		status = http.StatusBadGateway // its 401 or 426 is not our caller's
 	}
 	if problem.Kind == miniwatch.TooSoon {
-		w.Header().Set("Retry-After", strconv.Itoa(int(canaryGap.Seconds())))
+		w.Header().Set("Retry-After", strconv.Itoa(int(watch.RequestGap.Seconds())))
 	}
 	if status == http.StatusInternalServerError && r.Context().Err() == nil {
-		s.app.Logger().Error("a request failed", "route", r.Pattern, "error", err)
+		s.app.Logger.Error("a request failed", "route", r.Pattern, "error", err)
 	}
 	return problem, status
 }

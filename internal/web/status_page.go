@@ -36,7 +36,7 @@ func (s *server) statusPage(w http.ResponseWriter, r *http.Request) (err error) 
 	if view.Status, err = s.status(r); err != nil {
 		return err
 	}
-	runs, err := s.app.Runs(ctx, runsShown)
+	runs, err := s.app.Runs.List(ctx, "", runsShown)
 	if err != nil {
 		return err
 	}
@@ -46,14 +46,14 @@ func (s *server) statusPage(w http.ResponseWriter, r *http.Request) (err error) 
 		return err
 	}
 	for _, states := range []outbox.Selection{outbox.SelectPending, outbox.SelectRejected} {
-		entries, err := s.app.Entries(ctx, outbox.Filter{States: states, Limit: entriesShown})
+		entries, err := s.app.Results.Entries(ctx, outbox.Filter{States: states, Limit: entriesShown})
 		if err != nil {
 			return err
 		}
 		view.Entries = append(view.Entries, entries.Entries...)
 	}
 	view.Unshown = view.Outbox.Pending() + view.Outbox.Rejected - len(view.Entries)
-	if view.Standings, err = s.app.StoredStandings(ctx); err != nil {
+	if view.Standings, err = s.app.Results.StoredStandings(ctx); err != nil {
 		return err
 	}
 	return render(w, r, http.StatusOK, "status.html", view)
@@ -74,19 +74,15 @@ type calendarDay struct {
 }
 
 func (s *server) calendar(ctx context.Context, typed string) (calendar, error) {
-	month, err := s.app.ParseMonth(typed)
+	month, err := s.app.Puzzles.ParseMonth(typed)
 	if err != nil {
 		return calendar{}, err
 	}
-	store, err := s.app.Archive(ctx)
-	if err != nil {
-		return calendar{}, err
-	}
-	listing, err := store.Listing(ctx, month, archive.Offline)
+	listing, err := s.app.Puzzles.Listing(ctx, typed, archive.Offline)
 	if err != nil && !errors.Is(err, archive.ErrNotStored) {
 		return calendar{}, err
 	}
-	gaps, err := store.Gaps(ctx)
+	gaps, err := s.app.Puzzles.Gaps(ctx)
 	c, today := calendar{Name: month.Day(1).Start().Format("January 2006"), Freshness: listing.Freshness}, puzzle.DateOf(s.app.Now())
 	if months := scraper.Months(s.app.Now()); slices.Contains(months, month.Add(-1)) {
 		c.Earlier = month.Add(-1).String()

@@ -5,8 +5,6 @@ import (
 	"context"
 	"embed"
 	"net/http"
-	"sync"
-	"time"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
@@ -31,9 +29,6 @@ type server struct {
 	app       *app.App
 	config    Config
 	minClient version
-
-	mu         sync.Mutex
-	lastCanary time.Time // that a caller asked for
 }
 
 // A handler returns its error, to be answered in one place.

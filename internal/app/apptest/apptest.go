@@ -44,7 +44,7 @@ func (w *World) Open(t testing.TB) *app.App {
 
 // Join puts the player "me" on the board, as "Solver".
 func (w *World) Join(t testing.TB, a *app.App) {
-	testkit.Must(testkit.Must(a.Boards(t.Context())).Join(t.Context(), "me", w.Boards.Invite(), "Solver"))
+	testkit.Must(testkit.Must(a.Results.Boards(t.Context())).Join(t.Context(), "me", w.Boards.Invite(), "Solver"))
 }
 
 // Issues describes each issue as "open+2": its state and its number of comments.

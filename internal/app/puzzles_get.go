@@ -38,7 +38,7 @@ type GetRequest struct {
 	Progress func(done, total int)
 }
 
-// Saved is what [App.Get] did.
+// Saved is what [Puzzles.Get] did.
 type Saved struct {
 	Files     []File              `json:"files"`
 	Skipped   []Skip              `json:"skipped"`
@@ -63,7 +63,7 @@ type Skip struct {
 
 // Get saves one puzzle or one month. If days of a month failed, it returns the
 // rest with an error of [miniwatch.Incomplete].
-func (a *App) Get(ctx context.Context, req GetRequest) (Saved, error) {
+func (u *Puzzles) Get(ctx context.Context, req GetRequest) (Saved, error) {
 	named := formatOf(req.Output)
 	if req.Format != "" && named != "" && req.Format != named {
 		return Saved{}, fail.Usage("the name %s and the format %s disagree; change one", req.Output, req.Format)
@@ -72,9 +72,9 @@ func (a *App) Get(ctx context.Context, req GetRequest) (Saved, error) {
 		if req.Stream != nil || named != "" {
 			return Saved{}, fail.Usage("a month is many files; give a folder to save them in")
 		}
-		return a.getMonth(ctx, req, month)
+		return u.getMonth(ctx, req, month)
 	}
-	p, freshness, err := a.Puzzle(ctx, req.When, req.Mode)
+	p, freshness, err := u.Puzzle(ctx, req.When, req.Mode)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -88,8 +88,8 @@ func isFolder(path string) bool {
 	return path == "" || os.IsPathSeparator(path[len(path)-1]) || err == nil && info.IsDir()
 }
 
-func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month) (Saved, error) {
-	store, err := a.Archive(ctx)
+func (u *Puzzles) getMonth(ctx context.Context, req GetRequest, month scraper.Month) (Saved, error) {
+	store, err := u.archive.Get(ctx)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -97,7 +97,7 @@ func (a *App) getMonth(ctx context.Context, req GetRequest, month scraper.Month)
 	if err != nil {
 		return Saved{}, err
 	}
-	entries := slices.DeleteFunc(listing.Entries, func(e archive.Entry) bool { return e.Date.After(a.client.Today()) })
+	entries := slices.DeleteFunc(listing.Entries, func(e archive.Entry) bool { return e.Date.After(u.client.Today()) })
 	if len(entries) == 0 {
 		return Saved{}, fail.New(scraper.NotFound, "Crosshare has published no minis in %s", month)
 	}

@@ -30,8 +30,8 @@ func standingsOf(player string, s boards.Standings) Standings {
 }
 
 // Standings flushes, and then asks the server. If that fails it gives the last standings, as stale.
-func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
-	client, player, err := a.BoardsFor(ctx, player)
+func (u *Results) Standings(ctx context.Context, player string) (Standings, error) {
+	client, player, err := u.BoardsFor(ctx, player)
 	if err != nil {
 		return Standings{}, err
 	}
@@ -42,7 +42,7 @@ func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
 	}
 	flushing, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_ = a.flush(flushing, (*boards.Client).FlushAll) // what is left stays in the outbox, with its reason
+	_ = u.flush(flushing, (*boards.Client).FlushAll) // what is left stays in the outbox, with its reason
 
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -59,15 +59,15 @@ func (a *App) Standings(ctx context.Context, player string) (Standings, error) {
 }
 
 // StoredStandings returns each player's last standings. It makes no request.
-func (a *App) StoredStandings(ctx context.Context) (all []Standings, err error) {
-	client, err := a.Boards(ctx)
+func (u *Results) StoredStandings(ctx context.Context) (all []Standings, err error) {
+	client, err := u.Boards(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, player := range client.Players() {
 		if stored, ok := client.StoredStandings(player); ok {
 			last := standingsOf(player, stored)
-			last.Freshness.Stale = a.Now().Sub(stored.FetchedAt) > StandingsMaxAge || stored.Week != a.client.Today().Monday()
+			last.Freshness.Stale = u.client.Now().Sub(stored.FetchedAt) > StandingsMaxAge || stored.Week != u.client.Today().Monday()
 			all = append(all, last)
 		}
 	}

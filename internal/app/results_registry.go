@@ -3,21 +3,25 @@ package app
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 
 	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/lazy"
+	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 // registry is the archive as results see it. A damaged archive must not block
 // them, so it counts as one that knows nothing.
 type registry struct {
-	app     *App
+	archive *lazy.Store[*archive.Archive]
+	log     *slog.Logger
 	damaged atomic.Bool
 }
 
 func (r *registry) MiniOn(ctx context.Context, date puzzle.Date) (id, title string, err error) {
-	store, err := r.app.Archive(ctx)
+	store, err := r.archive.Get(ctx)
 	if err == nil {
 		id, title, err = store.MiniOn(ctx, date)
 	}
@@ -25,7 +29,7 @@ func (r *registry) MiniOn(ctx context.Context, date puzzle.Date) (id, title stri
 }
 
 func (r *registry) DateOf(ctx context.Context, id string) (date puzzle.Date, err error) {
-	store, err := r.app.Archive(ctx)
+	store, err := r.archive.Get(ctx)
 	if err == nil {
 		date, err = store.DateOf(ctx, id)
 	}
@@ -37,7 +41,7 @@ func (r *registry) excuse(err error) error {
 		return err
 	}
 	if !r.damaged.Swap(true) {
-		r.app.Logger().Warn("results are not being checked against the archive", "error", err)
+		r.log.Warn("results are not being checked against the archive", "error", err)
 	}
 	return nil
 }

@@ -59,8 +59,8 @@ func (e Entries) Pending() (n int) {
 }
 
 // Entries lists results.
-func (a *App) Entries(ctx context.Context, filter outbox.Filter) (Entries, error) {
-	client, err := a.Boards(ctx)
+func (u *Results) Entries(ctx context.Context, filter outbox.Filter) (Entries, error) {
+	client, err := u.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
@@ -69,28 +69,28 @@ func (a *App) Entries(ctx context.Context, filter outbox.Filter) (Entries, error
 }
 
 // Outbox lists the results that are not delivered, or all.
-func (a *App) Outbox(ctx context.Context, all bool) (Entries, error) {
+func (u *Results) Outbox(ctx context.Context, all bool) (Entries, error) {
 	if all {
-		return a.Entries(ctx, outbox.Filter{})
+		return u.Entries(ctx, outbox.Filter{})
 	}
-	return a.Entries(ctx, outbox.Filter{States: outbox.SelectUndelivered})
+	return u.Entries(ctx, outbox.Filter{States: outbox.SelectUndelivered})
 }
 
 // FlushAll tries all results that are queued or held, and returns them as they then stand.
-func (a *App) FlushAll(ctx context.Context) (Entries, error) {
-	tried, err := a.Entries(ctx, outbox.Filter{States: outbox.SelectPending})
+func (u *Results) FlushAll(ctx context.Context) (Entries, error) {
+	tried, err := u.Entries(ctx, outbox.Filter{States: outbox.SelectPending})
 	if err != nil {
 		return Entries{}, err
 	}
-	if err := a.flush(ctx, (*boards.Client).FlushAll); err != nil {
+	if err := u.flush(ctx, (*boards.Client).FlushAll); err != nil {
 		return Entries{}, err
 	}
-	return a.Entries(ctx, outbox.Filter{IDs: tried.ids()})
+	return u.Entries(ctx, outbox.Filter{IDs: tried.ids()})
 }
 
 // flush sends first, so that results with an id never wait on Crosshare.
-func (a *App) flush(ctx context.Context, send func(*boards.Client, context.Context) (int, error)) error {
-	client, err := a.Boards(ctx)
+func (u *Results) flush(ctx context.Context, send func(*boards.Client, context.Context) (int, error)) error {
+	client, err := u.Boards(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (a *App) flush(ctx context.Context, send func(*boards.Client, context.Conte
 		return err
 	}
 	dates, err := client.Resolve(ctx)
-	if err == nil && a.FindIDs(ctx, dates) {
+	if err == nil && u.FindIDs(ctx, dates) {
 		_, err = client.Flush(ctx)
 	}
 	return err
@@ -112,21 +112,21 @@ const (
 
 // FindIDs asks Crosshare for the minis of dates, and reports whether it learnt
 // of any. The results that wait for the others say so themselves.
-func (a *App) FindIDs(ctx context.Context, dates []puzzle.Date) (found bool) {
+func (u *Results) FindIDs(ctx context.Context, dates []puzzle.Date) (found bool) {
 	if len(dates) == 0 {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, findPatience)
 	defer cancel()
-	store, err := a.Archive(ctx)
+	store, err := u.archive.Get(ctx)
 	if err != nil {
-		a.Logger().Warn("the ids of some results cannot be looked up", "error", err)
+		u.log.Warn("the ids of some results cannot be looked up", "error", err)
 		return false
 	}
 	gaps, _ := store.Gaps(ctx)
 	for _, date := range dates {
 		// A recent gap is not final: it may be a very late mini, or a passing 404.
-		if !gaps.Has(date) || date.AddDays(gapDoubt).After(a.client.Today()) {
+		if !gaps.Has(date) || date.AddDays(gapDoubt).After(u.client.Today()) {
 			_, err := store.Find(ctx, date)
 			found = found || err == nil
 		}
@@ -135,24 +135,24 @@ func (a *App) FindIDs(ctx context.Context, dates []puzzle.Date) (found bool) {
 }
 
 // Requeue makes entries due again, and returns them.
-func (a *App) Requeue(ctx context.Context, ids []int64) (Entries, error) {
-	client, err := a.Boards(ctx)
+func (u *Results) Requeue(ctx context.Context, ids []int64) (Entries, error) {
+	client, err := u.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
 	if err := client.Queue().Requeue(ctx, ids...); err != nil {
 		return Entries{}, err
 	}
-	return a.Entries(ctx, outbox.Filter{IDs: ids})
+	return u.Entries(ctx, outbox.Filter{IDs: ids})
 }
 
 // Drop gives up on entries, and returns them.
-func (a *App) Drop(ctx context.Context, ids []int64) (Entries, error) {
-	client, err := a.Boards(ctx)
+func (u *Results) Drop(ctx context.Context, ids []int64) (Entries, error) {
+	client, err := u.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
-	dropped, err := a.Entries(ctx, outbox.Filter{IDs: ids})
+	dropped, err := u.Entries(ctx, outbox.Filter{IDs: ids})
 	if err != nil {
 		return Entries{}, err
 	}

@@ -14,22 +14,25 @@ const missedDays = 7
 
 // Daily is the daily download. It remembers pack puzzles, so as to ask for each once.
 type Daily struct {
-	App      *App
+	puzzles  *Puzzles
 	withheld map[puzzle.Date]bool
 	filledOn puzzle.Date
 }
 
+// Daily returns a new daily download.
+func (u *Puzzles) Daily() *Daily { return &Daily{puzzles: u} }
+
 // Fetch stores today's mini and those missed in the past week. Its error is
 // today's: the other days get another try tomorrow.
 func (d *Daily) Fetch(ctx context.Context) error {
-	store, err := d.App.Archive(ctx)
+	store, err := d.puzzles.archive.Get(ctx)
 	if err != nil {
 		return err
 	}
 	if d.withheld == nil {
 		d.withheld = map[puzzle.Date]bool{}
 	}
-	today, site := d.App.client.Today(), siteHealth{}
+	today, site := d.puzzles.client.Today(), siteHealth{}
 	delete(d.withheld, today.AddDays(-missedDays-1))
 	fetch := func(date puzzle.Date) error {
 		gaps, err := store.Gaps(ctx)
@@ -50,7 +53,7 @@ func (d *Daily) Fetch(ctx context.Context) error {
 	d.filledOn = today
 	for n := 1; n <= missedDays && ctx.Err() == nil && site.down == nil; n++ {
 		if err := fetch(today.AddDays(-n)); err != nil && ctx.Err() == nil {
-			d.App.Logger().Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", miniwatch.KindOf(err), "error", err)
+			d.puzzles.log.Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", miniwatch.KindOf(err), "error", err)
 		}
 	}
 	return todays

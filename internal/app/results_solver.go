@@ -24,8 +24,9 @@ type Streak struct {
 	Best    int `json:"best"`
 }
 
-func (a *App) solver(ctx context.Context, player string) (Solver, error) {
-	client, player, err := a.BoardsFor(ctx, player)
+// Solver returns a player's record. It makes no request.
+func (u *Results) Solver(ctx context.Context, player string) (Solver, error) {
+	client, player, err := u.BoardsFor(ctx, player)
 	if err != nil {
 		return Solver{}, err
 	}
@@ -33,12 +34,12 @@ func (a *App) solver(ctx context.Context, player string) (Solver, error) {
 	if err != nil {
 		return Solver{}, err
 	}
-	store, err := a.Archive(ctx)
+	store, err := u.archive.Get(ctx)
 	if err != nil {
 		return Solver{}, err
 	}
 	gaps, err := store.Gaps(ctx)
-	today := a.client.Today()
+	today := u.client.Today()
 	solver := Solver{Player: player, Solves: record.Solves(), BestMs: record.BestMs, SolvedToday: record.Solved(today)}
 	solver.Streak.Current, solver.Streak.Best = record.Streaks(today, gaps.Has)
 	return solver, err
@@ -66,15 +67,15 @@ type WidgetToday struct {
 }
 
 // Widget makes no request. It is stale while today's mini is not stored.
-func (a *App) Widget(ctx context.Context, player string) (Widget, error) {
-	solver, err := a.solver(ctx, player)
+func (u *Results) Widget(ctx context.Context, player string) (Widget, error) {
+	solver, err := u.Solver(ctx, player)
 	if err != nil {
 		return Widget{}, err
 	}
 	widget := Widget{Version: WidgetVersion, Streak: solver.Streak}
-	p, freshness, err := a.Puzzle(ctx, "today", archive.Offline)
+	p, freshness, err := u.puzzles.Puzzle(ctx, "today", archive.Offline)
 	if miniwatch.KindOf(err) == scraper.NotFound {
-		listing, _ := a.Listing(ctx, "", archive.Offline) // for its age, if there is one
+		listing, _ := u.puzzles.Listing(ctx, "", archive.Offline) // for its age, if there is one
 		widget.Freshness = miniwatch.Freshness{Stale: true, FetchedAt: listing.Freshness.FetchedAt}
 		return widget, nil
 	}
