@@ -42,6 +42,8 @@ const (
 	Exists Kind = "exists"
 	// NoCredentials is a player who has no token.
 	NoCredentials Kind = "no_credentials"
+	// TooSoon is a call that came faster than miniwatch lets itself ask a service.
+	TooSoon Kind = "too_soon"
 	// OtherSite is a data directory that another Crosshare address filled.
 	OtherSite Kind = "other_site"
 )
@@ -76,7 +78,6 @@ const (
 	Forbidden    Kind = "forbidden"
 	WrongMethod  Kind = "method"
 	TooLarge     Kind = "too_large"
-	TooSoon      Kind = "too_soon"
 	ClientTooOld Kind = "client_too_old"
 )
 

@@ -13,7 +13,6 @@ import (
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
-	"github.com/miniwatch/miniwatch/scraper"
 )
 
 // world is a monitor whose clock is five hours west of UTC, and can jump.
@@ -44,8 +43,11 @@ func inWorld(t *testing.T, test func(*world)) {
 
 func (w *world) start() {
 	w.monitor = &canary.Monitor{
-		History: w.history, Schedule: Must(canary.ParseSchedule(canary.DefaultSchedule)), Poll: time.Hour,
-		Now: func() time.Time { return time.Now().Add(time.Duration(w.jump.Load())).In(time.FixedZone("", -5*3600)) },
+		History: w.history,
+		Poll:    time.Hour,
+		Now: func() time.Time {
+			return time.Now().Add(time.Duration(w.jump.Load())).In(time.FixedZone("", -5*3600))
+		},
 		Check: func(context.Context) canary.Verdict {
 			time.Sleep(time.Second)
 			w.mu.Lock()
@@ -68,7 +70,7 @@ func (w *world) start() {
 	}
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var watcher sync.WaitGroup
-	watcher.Go(func() { w.monitor.Watch(ctx) })
+	watcher.Go(func() { _ = w.monitor.Watch(ctx) })
 	w.stop = func() {
 		cancel()
 		watcher.Wait()
@@ -118,18 +120,20 @@ func TestClockJumps(t *testing.T) {
 
 func TestExtraChecks(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.set(scraper.Markup)
-		w.until("2027-01-06T12:00:00Z", "scheduled 01-04 06:17", "extra 01-04 06:32", "extra 01-04 07:17", "extra 01-04 12:17", "extra 01-05 06:17", "extra 01-06 06:17")
+		w.set(miniwatch.Markup)
+		w.until("2027-01-06T12:00:00Z", "scheduled 01-04 06:17",
+			"extra 01-04 06:32", "extra 01-04 07:17", "extra 01-04 12:17",
+			"extra 01-05 06:17", "extra 01-06 06:17")
 		w.set("")
 		w.until("2027-01-10T00:00:00Z", "extra 01-07 06:17")
-		w.set(scraper.Refused)
+		w.set(miniwatch.Refused)
 		w.until("2027-01-19T00:00:00Z", "scheduled 01-11 06:17", "scheduled 01-18 06:17")
 	})
 }
 
 func TestUnreachableIsConfirmedFirst(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.set(scraper.Unreachable)
+		w.set(miniwatch.Unreachable)
 		w.until("2027-01-04T06:19:00Z")
 		w.stop()
 		w.start()
@@ -156,9 +160,28 @@ func TestRunsNeverOverlap(t *testing.T) {
 	})
 }
 
-func TestBadSchedules(t *testing.T) {
-	for spec, message := range map[string]string{"": "such as", "CRON_TZ=UTC": "time zone", "0 0 30 2 *": "never fires", "@every 0s": "no gap"} {
-		_, err := canary.ParseSchedule(spec)
-		Fails(t, err, message)
-	}
+func TestKeepsItsScheduleWhenTheHistoryFails(t *testing.T) {
+	inWorld(t, func(w *world) {
+		OK(w.t, w.history.Close())
+		w.set(miniwatch.Markup)
+		w.until("2027-01-04T08:00:00Z", "scheduled 01-04 06:17", "extra 01-04 06:32", "extra 01-04 07:17")
+	})
+}
+
+func TestZeroValuesDoNotPanic(t *testing.T) {
+	Fails(t, (&canary.Monitor{}).Watch(t.Context()), "needs a Check")
+	_, err := (&canary.History{}).Recent(t.Context(), 1)
+	Fails(t, err, "not open")
+
+	synctest.Test(t, func(t *testing.T) {
+		checks := 0
+		monitor := &canary.Monitor{Poll: time.Hour, Check: func(context.Context) canary.Verdict {
+			checks++
+			return canary.Verdict{Status: canary.Pass}
+		}}
+		week, cancel := context.WithTimeout(t.Context(), 7*24*time.Hour)
+		defer cancel()
+		Equal(t, "the end", monitor.Watch(week), context.DeadlineExceeded)
+		Equal(t, "checks in a week with no schedule and no history", checks, 2)
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/testkit"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/scraper"
 )
 
@@ -28,9 +29,18 @@ func New(t testing.TB, now func() time.Time) *World {
 	w := &World{Site: fixtures.NewCrosshare(now), GitHub: fixtures.NewGitHub(now), Boards: fixtures.NewBoards(now)}
 	w.Network = fixtures.Network{"site.test": w.Site, "hub.test": w.GitHub, "boards.test": w.Boards}
 	w.Config = app.Config{
-		DataDir: t.TempDir(), CrosshareURL: "http://site.test", BoardsURL: "http://boards.test", Pace: scraper.NoPace,
-		Canary: app.CanaryConfig{GitHubURL: "http://hub.test", Repo: fixtures.GitHubRepo, Token: fixtures.GitHubToken, WriteGap: time.Nanosecond},
-		Now:    now, Transport: func(string) http.RoundTripper { return w.Network },
+		DataDir:      t.TempDir(),
+		CrosshareURL: "http://site.test",
+		BoardsURL:    "http://boards.test",
+		Pace:         scraper.NoPace,
+		Canary: app.CanaryConfig{
+			GitHubURL: "http://hub.test",
+			Repo:      fixtures.GitHubRepo,
+			Token:     fixtures.GitHubToken,
+			WriteGap:  time.Nanosecond,
+		},
+		Now:       now,
+		Transport: func(string) http.RoundTripper { return w.Network },
 	}
 	return w
 }
@@ -44,7 +54,13 @@ func (w *World) Open(t testing.TB) *app.App {
 
 // Join puts the player "me" on the board, as "Solver".
 func (w *World) Join(t testing.TB, a *app.App) {
-	testkit.Must(testkit.Must(a.Results.Boards(t.Context())).Join(t.Context(), "me", w.Boards.Invite(), "Solver"))
+	client := testkit.Must(a.Results.Boards(t.Context()))
+	testkit.Must(client.Join(t.Context(), "me", w.Boards.Invite(), "Solver"))
+}
+
+// Check runs the app's first watch once, and reports it.
+func Check(t testing.TB, a *app.App) watch.Checked {
+	return testkit.Must(a.Watches.Selected()[0].Check(t.Context()))
 }
 
 // Issues describes each issue as "open+2": its state and its number of comments.
@@ -62,6 +78,8 @@ func Issues(hub *fixtures.GitHub) string {
 
 // Body returns the request body of a clean solve of the stand-in's mini.
 func Body(day, completedAt time.Time, elapsedMs int) string {
-	return fmt.Sprintf(`{"sourceId":"crosshare_daily_mini","sourcePuzzleId":%q,"publishedOn":%q,"completedAt":%q,"elapsedMs":%d,"completionType":"clean","cleanSolveEligible":true}`,
-		fixtures.Daily(day).ID, day.UTC().Format(time.DateOnly), completedAt.Format(time.RFC3339Nano), elapsedMs)
+	const body = `{"sourceId":"crosshare_daily_mini","sourcePuzzleId":%q,"publishedOn":%q,"completedAt":%q,` +
+		`"elapsedMs":%d,"completionType":"clean","cleanSolveEligible":true}`
+	published := day.UTC().Format(time.DateOnly)
+	return fmt.Sprintf(body, fixtures.Daily(day).ID, published, completedAt.Format(time.RFC3339Nano), elapsedMs)
 }
