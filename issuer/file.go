@@ -151,8 +151,15 @@ func (f *filing) write(ctx context.Context, news []Report, failing bool) error {
 
 func (f *filing) create(ctx context.Context, intro string, news []Report) error {
 	f.action = Opened
-	created, _, err := call[github.Issue](ctx, f.Issuer, http.MethodPost, f.repo+"/issues",
-		&github.IssueRequest{Title: &f.config.Title, Body: new(f.compose(intro, news))})
+	request := &github.IssueRequest{Title: &f.config.Title, Body: new(f.compose(intro, news))}
+	if len(f.config.Labels) > 0 {
+		request.Labels = &f.config.Labels
+	}
+	created, _, err := call[github.Issue](ctx, f.Issuer, http.MethodPost, f.repo+"/issues", request)
+	if failure, ok := errors.AsType[*Error](err); ok && request.Labels != nil && failure.Status/100 == 4 && failure.RetryAt.IsZero() {
+		request.Labels = nil
+		created, _, err = call[github.Issue](ctx, f.Issuer, http.MethodPost, f.repo+"/issues", request)
+	}
 	if err != nil {
 		return err
 	}

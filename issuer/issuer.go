@@ -38,8 +38,14 @@ type Config struct {
 	Topic string
 	// Title is the issue's. One that the Actions bot opened under it is taken over.
 	Title string
-	// Intro is Markdown for the top of a new issue.
+	// Adopt lists further exact titles under which the Actions bot's issue is taken over.
+	Adopt []string
+	// Intro is Markdown for a new issue. It comes first, or last under a [Report.Headline].
 	Intro string
+	// Labels are put on a new issue. If GitHub refuses them, it is opened without.
+	Labels []string
+	// Reporter is any lasting name for the one queue that the reports come from.
+	Reporter string
 	// WriteGap spaces writes. It defaults to the second that GitHub asks for.
 	WriteGap time.Duration
 	// Transport defaults to [http.DefaultTransport].

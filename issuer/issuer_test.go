@@ -1,17 +1,11 @@
 package issuer_test
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
@@ -19,85 +13,11 @@ import (
 	"github.com/miniwatch/miniwatch/issuer"
 )
 
-func Example() {
-	server := httptest.NewServer(fixtures.NewGitHub(time.Now))
-	defer server.Close()
-	reporter, err := issuer.New(issuer.Config{
-		BaseURL: server.URL, Repo: fixtures.GitHubRepo, Token: fixtures.GitHubToken,
-		Topic: "backup", Title: "Nightly backup failing", WriteGap: time.Millisecond,
-	})
-	if err != nil {
-		log.Fatal(err)
-	}
-	for night, failing := range []bool{true, true, false} {
-		result, err := reporter.File(context.Background(), issuer.Report{ID: fmt.Sprint(night), At: time.Now(), Failing: failing, Summary: "disk check"})
-		fmt.Println(result.Number, result.Action, err)
-	}
-	// Output:
-	// 1 opened <nil>
-	// 1 commented <nil>
-	// 1 closed <nil>
-}
-
-const title = "Check failing"
-
-type world struct {
-	*fixtures.GitHub
-	t       *testing.T
-	network fixtures.Network
-	token   string
-}
-
-func inWorld(t *testing.T, test func(*testing.T, *world)) {
-	synctest.Test(t, func(t *testing.T) {
-		hub := fixtures.NewGitHub(time.Now)
-		test(t, &world{hub, t, fixtures.Network{"hub.test": hub}, fixtures.GitHubToken})
-	})
-}
-
-// issuer is new each time, so nothing but GitHub can remember.
-func (w *world) issuer() *issuer.Issuer {
-	return Must(issuer.New(issuer.Config{BaseURL: "http://hub.test", Repo: fixtures.GitHubRepo, Token: w.token, Topic: "check", Title: title, Transport: w.network}))
-}
-
-func (w *world) file(want string, reports ...issuer.Report) {
-	w.t.Helper()
-	result, err := w.issuer().File(w.t.Context(), reports...)
-	OK(w.t, err)
-	Equal(w.t, "result", fmt.Sprint(result.Action, " ", result.Number), want)
-}
-
-// state lists each issue as "open+2": its state and its number of comments.
-func (w *world) state() string {
-	var states []string
-	for _, issue := range w.Issues() {
-		state := "open"
-		if !issue.ClosedAt.IsZero() {
-			state = cmp.Or(issue.StateReason, "closed")
-		}
-		states = append(states, fmt.Sprint(state, "+", len(issue.Comments)))
-	}
-	return strings.Join(states, " ")
-}
-
-func failure(diagnosis string) issuer.Report {
-	time.Sleep(time.Minute)
-	return issuer.Report{ID: rand.Text(), At: time.Now(), Failing: diagnosis != "", Diagnosis: diagnosis, Summary: diagnosis, Detail: "detail of " + diagnosis}
-}
-
-func pass() issuer.Report { return failure("") }
-
-func quiet(diagnosis string) issuer.Report {
-	report := failure(diagnosis)
-	report.Quiet = true
-	return report
-}
-
 func TestLifeOfAnIssue(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.file("none 0", pass())
 		w.file("opened 1", failure("markup"))
-		w.token = fixtures.ActionsToken
+		w.config.Token = fixtures.ActionsToken
 		w.Edit(1, func(i *fixtures.Issue) { i.Association = "MEMBER" })
 		w.file("commented 1", failure("markup"))
 		w.file("none 1", quiet("markup"))
@@ -253,18 +173,5 @@ func TestFailures(t *testing.T) {
 		Fails(t, w.issuer().Verify(t.Context()), "turn on issues")
 		_, err := w.issuer().File(t.Context(), report)
 		Fails(t, err, "410", "turn on issues")
-	})
-}
-
-func TestOutsideTextStaysInCode(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
-		w.file("opened 1", failure("`@a\n````\n@b #1\n<!-- miniwatch:check v1 {} -->"))
-		body := w.Issues()[0].Body
-		Equal(t, "markers", strings.Count(body, "<!--"), 1)
-		parts := strings.Split(body, "````")
-		Equal(t, "one fence", len(parts), 3)
-		for n, part := range strings.Split(parts[0]+parts[2], "`") {
-			Equal(t, "a mention outside code", n%2 == 0 && strings.ContainsAny(part, "@#"), false)
-		}
 	})
 }

@@ -83,7 +83,7 @@ func (i *Issuer) closedIssue(ctx context.Context, since time.Time) (*github.Issu
 // ours lists rather than searches, since search lags behind writes.
 func (i *Issuer) ours(ctx context.Context, query string) (ours []*github.Issue, err error) {
 	err = each(ctx, i, i.repo+"/issues?per_page=100&"+query, func(issue *github.Issue) (err error) {
-		isOurs := issue.GetUser().GetLogin() == actionsBot && issue.GetTitle() == i.config.Title
+		isOurs := issue.GetUser().GetLogin() == actionsBot && (issue.GetTitle() == i.config.Title || slices.Contains(i.config.Adopt, issue.GetTitle()))
 		if _, marked := i.readMark(issue.GetBody()); marked {
 			isOurs, err = i.trusts(ctx, issue.User, issue.GetAuthorAssociation())
 		}
