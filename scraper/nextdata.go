@@ -4,38 +4,85 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/miniwatch/miniwatch/internal/base/text"
+	"github.com/tidwall/gjson"
+
+	"github.com/miniwatch/miniwatch/internal/base/pagedata"
 )
+
+// A puzzle's page holds its solution, so the errors here name keys and types
+// and quote no value.
 
 const (
-	nextDataSelector = "script#__NEXT_DATA__"
-	// maxValues bounds memory, since a decoded value is far larger than its JSON.
-	maxValues = 200_000
+	dataSelector = "script#" + pagedata.ScriptID
+	propsPath    = "props.pageProps"
 )
 
-// pageProps decodes the data that Next.js leaves in each page.
-func pageProps[T any](doc document) (T, error) {
-	var data struct {
-		Props struct {
-			PageProps T `json:"pageProps"`
-		} `json:"props"`
+// props returns the object that Next.js renders the page from.
+func (d document) props() (gjson.Result, error) {
+	script, ok := pagedata.Find(d.source)
+	if !ok {
+		return gjson.Result{}, fmt.Errorf("expected %s, found none in a page of %d bytes with %d scripts",
+			dataSelector, len(d.source), bytes.Count(d.source, []byte("<script")))
 	}
-	if doc.data == nil {
-		return data.Props.PageProps, fmt.Errorf("expected %s, found none in %s", nextDataSelector, doc.describe())
+	value, err := pagedata.Parse(script.Data)
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("expected JSON in %s, found %w", dataSelector, err)
 	}
-	if bytes.Count(doc.data, []byte(",")) > maxValues {
-		return data.Props.PageProps, fmt.Errorf("expected at most %d values in %s, found more", maxValues, nextDataSelector)
+	for key := range strings.SplitSeq(propsPath, ".") {
+		inner := member(value, key)
+		if !inner.IsObject() {
+			return gjson.Result{}, fmt.Errorf("expected %s in %s, found no object %s in %s",
+				propsPath, dataSelector, key, pagedata.Describe(value))
+		}
+		value = inner
 	}
-	if err := json.Unmarshal(doc.data, &data); err != nil {
-		return data.Props.PageProps, fmt.Errorf("expected the known JSON in %s, found: %w", nextDataSelector, err)
-	}
-	return data.Props.PageProps, nil
+	return value, nil
 }
+
+// member returns an object's value for a key. Like encoding/json, it ignores case.
+func member(object gjson.Result, name string) gjson.Result {
+	for key, value := range object.All() {
+		if strings.EqualFold(key.Str, name) {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// pageProps decodes the page's props.
+func pageProps[T any](doc document) (T, error) {
+	var decoded T
+	props, err := doc.props()
+	if err != nil {
+		return decoded, err
+	}
+	err = json.Unmarshal([]byte(props.Raw), &decoded)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		found, _, _ := strings.Cut(mismatch.Value, " ") // a number is followed by its digits
+		return decoded, fmt.Errorf("expected another type at %s.%s, found %s", propsPath, mismatch.Field, found)
+	}
+	if err != nil {
+		return decoded, fmt.Errorf("expected the known JSON in %s, found some that cannot be decoded", dataSelector)
+	}
+	return decoded, nil
+}
+
+// describeProps lists the keys of the page's props, and those of its puzzle.
+func describeProps(doc document) string {
+	props, _ := doc.props() // described as nothing if there are none
+	description := pagedata.Describe(props)
+	if puzzle := member(props, "puzzle"); puzzle.Exists() {
+		description += ", whose puzzle is " + pagedata.Describe(puzzle)
+	}
+	return description
+}
+
+// excerpt describes a JSON value by its type and keys.
+func excerpt(value []byte) string { return pagedata.Describe(gjson.ParseBytes(value)) }
 
 // summary is what a listing and a puzzle's page both say of a puzzle.
 type summary struct {
@@ -53,17 +100,24 @@ type profile struct {
 	Name string `json:"n"`
 }
 
-func (s summary) complete() bool {
-	return idPattern.MatchString(s.ID) && s.Title != nil && s.AuthorName != nil && s.Size.Rows > 0 && s.Size.Cols > 0
-}
-
-func (s summary) author(p profile) string { return cmp.Or(s.Guest, p.Name, *s.AuthorName) }
-
-func describeProps(doc document) string {
-	props, _ := pageProps[map[string]json.RawMessage](doc)
-	var fields []string
-	for _, name := range slices.Sorted(maps.Keys(props)) {
-		fields = append(fields, name+": "+text.Clip(string(props[name]), 200))
+// missing names the first value that the summary lacks, or returns "".
+func (s summary) missing() string {
+	switch {
+	case !idPattern.MatchString(s.ID):
+		return "id"
+	case s.Title == nil:
+		return "title"
+	case s.AuthorName == nil:
+		return "authorName"
+	case s.Size.Rows <= 0:
+		return "size.rows"
+	case s.Size.Cols <= 0:
+		return "size.cols"
 	}
-	return excerpt([]byte("{" + strings.Join(fields, ", ") + "}"))
+	return ""
 }
+
+func (s summary) complete() bool { return s.missing() == "" }
+
+// author returns the name that the site shows. The summary must be complete.
+func (s summary) author(p profile) string { return cmp.Or(s.Guest, p.Name, *s.AuthorName) }
