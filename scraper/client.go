@@ -3,15 +3,17 @@ package scraper
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
+	"unicode"
 
-	"golang.org/x/time/rate"
-
+	"github.com/miniwatch/miniwatch/internal/base/clock"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/base/gate"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
+	"github.com/miniwatch/miniwatch/internal/base/minis"
 	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
@@ -22,13 +24,14 @@ const (
 	DefaultPace = time.Second
 	// NoPace, as [Config.Pace], turns pacing off for a local stand-in.
 	NoPace time.Duration = -1
-	// Timeout bounds one request with its retries and redirects.
+	// Timeout bounds one request with its retries and redirects. The wait for
+	// its turn in the pace does not count.
 	Timeout = 15 * time.Second
 	// MaxBody is the most that is read of an answer, after decompression.
 	MaxBody = 10 << 20
-
-	burst = 4
 )
+
+var errNoClient = fail.Usage("the client is not set up; get one from scraper.New")
 
 // Config sets up a [Client]. The zero value is ready to use.
 type Config struct {
@@ -47,11 +50,10 @@ type Config struct {
 // Client reads Crosshare. It is safe for concurrent use.
 type Client struct {
 	base      *url.URL
-	root      string // base as text
-	userAgent string
+	contact   string
+	pace      time.Duration
 	transport http.RoundTripper
-	pace      *rate.Limiter
-	gate      Gate
+	gate      gate.Gate
 	now       func() time.Time
 }
 
@@ -59,48 +61,74 @@ type Client struct {
 func New(config Config) (*Client, error) {
 	base, err := httpx.ParseRoot(cmp.Or(config.BaseURL, DefaultURL))
 	if err != nil {
-		return nil, fmt.Errorf("the Crosshare address: %w", err)
+		return nil, fail.Usage("the Crosshare address: %w", err)
 	}
-	if strings.ContainsFunc(config.Contact, func(r rune) bool { return r < ' ' || r == 0x7f }) {
-		return nil, fmt.Errorf("the contact %q has a control character; give an email address or a link", config.Contact)
+	if strings.ContainsFunc(config.Contact, unicode.IsControl) {
+		return nil, fail.Usage("the contact %q has a control character; give an email address or a link", config.Contact)
 	}
-	c := &Client{
-		base: base, root: base.String(), userAgent: "miniwatch/" + version.Full(),
-		transport: cmp.Or(config.Transport, http.DefaultTransport), now: config.Now,
-		pace: rate.NewLimiter(rate.Every(cmp.Or(config.Pace, DefaultPace)), burst),
-		gate: &memoryGate{},
-	}
-	if config.Contact != "" {
-		c.userAgent += " (" + config.Contact + ")"
-	}
-	if c.now == nil {
-		c.now = time.Now
-	}
-	return c, nil
+	return &Client{
+		base:      base,
+		contact:   config.Contact,
+		pace:      cmp.Or(config.Pace, DefaultPace),
+		transport: cmp.Or(config.Transport, http.DefaultTransport),
+		gate:      &gate.Memory{},
+		now:       clock.OrSystem(config.Now),
+	}, nil
 }
+
+// isSetUp is false for a nil or zero Client.
+func (c *Client) isSetUp() bool { return c != nil && c.base != nil }
 
 // WithTransport returns a client whose requests go through wrap, as for
 // recording them. It shares c's pace, and what c knows of the site's wishes.
 func (c *Client) WithTransport(wrap func(next http.RoundTripper) http.RoundTripper) *Client {
+	if !c.isSetUp() || wrap == nil {
+		return c
+	}
 	wrapped := *c
-	wrapped.transport = wrap(c.transport)
+	switch transport := wrap(c.transport).(type) {
+	case nil:
+		return c
+	case gate.Transport:
+		wrapped.gate = transport.Gate
+	default:
+		wrapped.transport = transport
+	}
 	return &wrapped
 }
 
 // BaseURL returns the site's address, with no trailing slash.
-func (c *Client) BaseURL() string { return c.root }
+func (c *Client) BaseURL() string {
+	if !c.isSetUp() {
+		return ""
+	}
+	return c.base.String()
+}
 
-// Now returns the time on the client's clock.
-func (c *Client) Now() time.Time { return c.now().UTC() }
+// Now returns the time on the client's clock, in UTC.
+func (c *Client) Now() time.Time {
+	if !c.isSetUp() {
+		return time.Now().UTC()
+	}
+	return c.now().UTC()
+}
 
 // Today returns the UTC day on the client's clock.
-func (c *Client) Today() puzzle.Date { return puzzle.DateOf(c.now()) }
+func (c *Client) Today() puzzle.Date { return puzzle.DateOf(c.Now()) }
+
+func (c *Client) userAgent() string {
+	name := "miniwatch/" + version.Full()
+	if c.contact == "" {
+		return name
+	}
+	return name + " (" + c.contact + ")"
+}
 
 // Newest returns the latest mini that is not dated after today.
 func (c *Client) Newest(ctx context.Context) (*puzzle.Puzzle, error) { return c.Get(ctx, Ref{}) }
 
-// Get returns the puzzle that ref names. One named by its id has no Date,
-// since only a listing tells that.
+// Get returns the puzzle that ref names. One named by its id has the Date that
+// its own page gives, if any; only a listing makes a date canonical.
 func (c *Client) Get(ctx context.Context, ref Ref) (*puzzle.Puzzle, error) {
 	entry, err := c.find(ctx, ref)
 	if err != nil {
@@ -113,36 +141,29 @@ func (c *Client) find(ctx context.Context, ref Ref) (Entry, error) {
 	if ref.ID != "" {
 		return Entry{ID: ref.ID, URL: ref.URL}, nil
 	}
-	if ref.Date.IsZero() {
-		listing, err := c.Recent(ctx)
-		if err != nil {
-			return Entry{}, err
-		}
-		return listing.Entries[0], nil
+	if !ref.Date.IsZero() {
+		return c.entryOn(ctx, ref.Date)
 	}
-	if ref.Date.After(c.Today()) {
-		return Entry{}, c.NoMini(ref.Date)
+	listing, err := c.Recent(ctx)
+	if err != nil {
+		return Entry{}, err
 	}
-	listing, err := c.Listing(ctx, MonthOf(ref.Date))
+	return listing.Entries[0], nil
+}
+
+func (c *Client) entryOn(ctx context.Context, date puzzle.Date) (Entry, error) {
+	noMini := &Error{Kind: NotFound, Detail: minis.Missing(date.Start(), c.Now())}
+	if date.After(c.Today()) {
+		return Entry{}, noMini
+	}
+	listing, err := c.Listing(ctx, MonthOf(date))
 	if err != nil {
 		return Entry{}, err
 	}
 	for _, entry := range listing.Entries {
-		if entry.Date == ref.Date {
+		if entry.Date == date {
 			return entry, nil
 		}
 	}
-	return Entry{}, c.NoMini(ref.Date)
-}
-
-// NoMini returns the [NotFound] error for a day that has no mini.
-func (c *Client) NoMini(date puzzle.Date) error {
-	detail := fmt.Sprintf("Crosshare lists no mini for %s; list the month to see its days", date)
-	switch today := c.Today(); {
-	case date == today:
-		detail = fmt.Sprintf("Crosshare has not listed the mini for today, %s, yet; try later, or ask for the newest", date)
-	case date.After(today):
-		detail = fmt.Sprintf("%s has not begun: it is %s in UTC", date, today)
-	}
-	return &Error{Kind: NotFound, Detail: detail}
+	return Entry{}, noMini
 }

@@ -20,9 +20,11 @@ const (
 
 // Error is a failure to get something from Crosshare.
 type Error struct {
-	Kind   miniwatch.Kind
-	URL    string // empty if no request was at fault
-	Status int    // 0 if there was no answer
+	Kind miniwatch.Kind
+	// URL is empty if no request was at fault. For [Withheld] it is the puzzle's page.
+	URL string
+	// Status is 0 if there was no answer.
+	Status int
 	// Detail says what was expected and what was found.
 	Detail string
 	// RetryAt is when the site said to come back, if it did.
@@ -30,14 +32,18 @@ type Error struct {
 	Err     error
 }
 
+// Error returns the detail, and the request that was at fault.
 func (e *Error) Error() string {
 	switch {
+	case e.URL == "":
+		return e.Detail
+	case e.Kind == Withheld:
+		return fmt.Sprintf("%s: %s", e.Detail, e.URL)
 	case e.Status != 0:
 		return fmt.Sprintf("%s (GET %s: status %d)", e.Detail, e.URL, e.Status)
-	case e.URL != "":
+	default:
 		return fmt.Sprintf("%s (GET %s)", e.Detail, e.URL)
 	}
-	return e.Detail
 }
 
 // Unwrap returns the kind, and the underlying error if there is one.

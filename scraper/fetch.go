@@ -1,52 +1,30 @@
 package scraper
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/backoff"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
-	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 const (
-	retries        = 2
-	firstRetryWait = 200 * time.Millisecond
-	attemptTimeout = 8 * time.Second
-	maxRedirects   = 5
-	// maxWait is the longest Retry-After that a call waits out.
-	maxWait = 5 * time.Second
+	retries      = 2
+	maxRedirects = 5
+	// attemptTimeout gives a slow site most of [Timeout], and leaves enough to
+	// try a new connection in place of a dead one.
+	attemptTimeout = 12 * time.Second
 )
 
-// response is a whole answer with status 200 or 304.
-type response struct {
-	url    string // after redirects
-	status int
-	header http.Header
-	body   []byte
-}
-
-func (r *response) fail(kind miniwatch.Kind, err error) *Error {
-	return &Error{Kind: kind, URL: r.url, Status: r.status, Detail: err.Error(), Err: err}
-}
-
-// call is one request with its retries and redirects.
-type call struct {
-	*Client
-	isExport bool
-	last     *response
-	failure  *Error // of the last attempt
-}
+var retryWaits = backoff.Policy{First: 250 * time.Millisecond, Max: 500 * time.Millisecond}
 
 // Fetch returns the body of any path on the site, such as "/robots.txt", under
 // the client's name and pace. An answer other than 200 is an [*Error].
@@ -54,176 +32,160 @@ func (c *Client) Fetch(ctx context.Context, path string) ([]byte, error) {
 	if !strings.HasPrefix(path, "/") {
 		return nil, fail.Usage("expected a path that starts with /, found %.60q", path)
 	}
-	request := &call{Client: c, isExport: strings.HasPrefix(path, "/api/puz/")}
-	resp, err := request.do(ctx, c.root+path, "")
+	resp, err := c.fetch(ctx, path, "")
 	if err != nil {
 		return nil, err
 	}
 	return resp.body, nil
 }
 
-func (c *Client) fetch(ctx context.Context, url, etag string) (*response, error) {
-	return (&call{Client: c}).do(ctx, url, etag)
-}
-
-func (c *call) do(parent context.Context, url, etag string) (*response, error) {
-	ctx, cancel := context.WithTimeout(parent, Timeout)
-	defer cancel()
-	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
+// fetch returns an answer with status 200, or 304 if the page still has that
+// etag. With a [NotFound] error it returns the answer too.
+func (c *Client) fetch(ctx context.Context, path, etag string) (*response, error) {
+	if !c.isSetUp() {
+		return nil, errNoClient
 	}
-	req.Header.Set("User-Agent", c.userAgent)
+	req, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, c.BaseURL()+path, nil)
+	if err != nil {
+		return nil, fail.Usage("%.60q is not a path: %w", path, httpx.Cause(err))
+	}
+	req.Header.Set("User-Agent", c.userAgent())
 	if etag != "" {
 		req.Header.Set("If-None-Match", etag)
 	}
-	client := retryablehttp.Client{
-		HTTPClient: &http.Client{Transport: c, CheckRedirect: c.checkRedirect},
-		RetryMax:   retries, RetryWaitMin: firstRetryWait,
-		CheckRetry: c.checkRetry, Backoff: backoff,
+	request := &call{
+		client:   c,
+		isExport: strings.HasPrefix(path, exportPath),
+		deadline: time.Now().Add(Timeout),
+	}
+	return request.do(req)
+}
+
+// call is one request with its retries and redirects.
+type call struct {
+	client   *Client
+	isExport bool
+	deadline time.Time
+
+	last    *response
+	failure *Error // what the site did wrong in the last attempt
+	stopped error  // why no more attempts may be made
+}
+
+func (c *call) do(req *retryablehttp.Request) (*response, error) {
+	retrier := retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: c, CheckRedirect: c.checkRedirect},
+		RetryMax:     retries,
+		CheckRetry:   c.checkRetry,
+		Backoff:      waitBeforeRetry,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
-	resp, err := client.Do(req)
+	resp, err := retrier.Do(req)
 	if resp != nil {
 		_ = resp.Body.Close()
 	}
 	switch {
-	case errors.Is(parent.Err(), context.Canceled):
-		return nil, parent.Err()
+	case errors.Is(req.Context().Err(), context.Canceled):
+		return nil, context.Canceled
+	case c.stopped != nil:
+		return nil, c.stopped
 	case c.failure != nil:
-		return nil, c.failure
+		return c.last, c.failure
 	case err != nil:
 		return nil, httpx.Cause(err)
+	default:
+		return c.last, nil
 	}
-	return c.last, nil
 }
 
-// RoundTrip makes one attempt, and reads its whole body, so that a body cut
-// off midway is retried like any other failure of the network.
+// stop ends the call with an error that another attempt would not cure.
+func (c *call) stop(err error) error {
+	c.stopped = err
+	return err
+}
+
+// RoundTrip makes one attempt. It reads the whole body, so that a body cut off
+// midway is retried like any other failure of the network.
 func (c *call) RoundTrip(req *http.Request) (*http.Response, error) {
-	url := req.URL.String()
-	if err := c.admit(req.Context(), url); err != nil {
-		return nil, err
+	queued := time.Now()
+	if err := c.client.awaitTurn(req.Context()); err != nil {
+		return nil, c.stop(err)
 	}
-	sent := c.now()
-	resp, body, err := c.read(req)
+	c.deadline = c.deadline.Add(time.Since(queued))
+
+	answer, err := c.send(req)
 	if err != nil {
-		c.failure = &Error{Kind: Unreachable, URL: url, Err: err, Detail: "expected an answer from Crosshare, found: " + err.Error()}
-		return nil, err
-	}
-	c.last = &response{url: url, status: resp.StatusCode, header: resp.Header, body: body}
-	c.failure = c.judge(c.last)
-
-	// The site's order is kept even if our caller has just left.
-	switch ctx := context.WithoutCancel(req.Context()); {
-	case resp.StatusCode < http.StatusBadRequest:
-		err = c.gate.Open(ctx, sent)
-	case !c.failure.RetryAt.IsZero(), c.failure.Kind == Refused && (!c.isExport || bytes.Contains(body, []byte("please stop"))):
-		err = c.gate.Close(ctx, c.failure)
-	}
-	if err != nil {
-		c.failure = nil
-		return nil, final{err}
-	}
-	resp.Body = http.NoBody
-	return resp, nil
-}
-
-// final is an error that another attempt would not cure.
-type final struct{ error }
-
-func (f final) Unwrap() error { return f.error }
-
-// admit waits for the pace and for a short Retry-After.
-func (c *call) admit(ctx context.Context, url string) error {
-	if err := c.pace.Wait(ctx); err != nil {
-		if c.failure == nil {
-			c.failure = &Error{Kind: Unreachable, URL: url, Err: err, Detail: "too many requests are waiting their turn; try again shortly"}
+		c.failure = &Error{
+			Kind:   Unreachable,
+			URL:    req.URL.String(),
+			Detail: "expected an answer from Crosshare, found: " + describeSilence(err),
+			Err:    err,
 		}
-		return final{err}
+		return nil, err
 	}
-	order, err := c.gate.Check(ctx)
-	if err != nil {
-		return final{err}
+	c.last = answer
+	c.failure = c.client.judge(answer)
+
+	// The site's wish is kept even if our caller has just left.
+	if err := c.client.obey(context.WithoutCancel(req.Context()), answer, c.failure); err != nil {
+		return nil, c.stop(err)
 	}
-	if order == nil {
-		return nil
-	}
-	wait := order.RetryAt.Sub(c.now())
-	if order.RetryAt.IsZero() || wait > maxWait {
-		c.failure = order
-		return final{order}
-	}
-	if wait <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		c.failure = order
-		return final{order}
-	}
+	return &http.Response{StatusCode: answer.status, Header: answer.header, Body: http.NoBody, Request: req}, nil
 }
 
-func (c *call) read(req *http.Request) (*http.Response, []byte, error) {
-	ctx, cancel := context.WithTimeout(req.Context(), attemptTimeout)
+func describeSilence(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "none in time"
+	}
+	return err.Error()
+}
+
+func (c *call) send(req *http.Request) (*response, error) {
+	ctx, cancel := context.WithTimeout(req.Context(), min(attemptTimeout, time.Until(c.deadline)))
 	defer cancel()
-	resp, err := c.transport.RoundTrip(req.WithContext(ctx))
+	sent := c.client.Now()
+	resp, err := c.client.transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxBody+1))
-	return resp, body, err
-}
-
-// judge returns what is wrong with an answer, if anything.
-func (c *call) judge(r *response) *Error {
-	failure := &Error{Kind: Markup, URL: r.url, Status: r.status}
-	found := fmt.Sprintf("%q", text.Clip(string(r.body[:min(len(r.body), 500)]), 120))
-	switch {
-	case r.status == http.StatusOK && len(r.body) > MaxBody:
-		failure.Detail = fmt.Sprintf("expected at most %d MB, found more", MaxBody>>20)
-		if c.isExport {
-			failure.Kind = Corrupt
-		}
-	case r.status == http.StatusOK, r.status == http.StatusNotModified:
-		return nil
-	case r.status == http.StatusForbidden && c.isExport && bytes.Contains(r.body, []byte("pack puzzle")):
-		failure.Kind, failure.Detail = Withheld, withheldDetail
-	case r.status == http.StatusForbidden:
-		failure.Kind, failure.Detail = Refused, "Crosshare refused us, saying "+found+"; ask its maintainers before trying again"
-	case r.status == http.StatusNotFound, r.status == http.StatusGone:
-		failure.Kind, failure.Detail = NotFound, "Crosshare has no such page; check the id or link"
-	case r.status == http.StatusTooManyRequests, r.status == http.StatusRequestTimeout, r.status >= http.StatusInternalServerError:
-		failure.Kind, failure.Detail = Unreachable, "expected status 200, found "+http.StatusText(r.status)+"; try again later"
-		if failure.RetryAt = httpx.RetryAt(r.header, c.now()); !failure.RetryAt.IsZero() {
-			failure.Detail = "Crosshare asked us to wait until " + failure.RetryAt.UTC().Format(time.RFC3339)
-		}
-	default:
-		failure.Detail = "expected status 200, found " + found
+	if err != nil {
+		return nil, err
 	}
-	return failure
+	return &response{
+		url:      req.URL.String(),
+		isExport: c.isExport,
+		sent:     sent,
+		status:   resp.StatusCode,
+		header:   resp.Header,
+		body:     body,
+	}, nil
 }
 
 func (c *call) checkRedirect(req *http.Request, via []*http.Request) error {
-	if httpx.SameOrigin(req.URL, c.base) && len(via) <= maxRedirects {
+	if httpx.SameOrigin(req.URL, c.client.base) && len(via) <= maxRedirects {
 		c.failure = nil
 		return nil
 	}
-	c.failure = c.last.fail(Markup, fmt.Errorf("expected a page within %d redirects on this site, found a redirect to %.200q", maxRedirects, req.URL))
-	return final{c.failure}
+	astray := fmt.Errorf("expected a page within %d redirects on this site, found a redirect to %.200q",
+		maxRedirects, req.URL)
+	return c.stop(c.last.fail(Markup, astray))
 }
 
 func (c *call) checkRetry(ctx context.Context, resp *http.Response, err error) (bool, error) {
-	if _, ok := errors.AsType[final](err); ok || c.failure == nil || c.failure.Kind != Unreachable || c.failure.RetryAt.Sub(c.now()) > maxWait {
+	mayPass := c.stopped == nil && c.failure != nil && c.failure.Kind == Unreachable
+	if !mayPass {
+		return false, nil
+	}
+	hasTime := time.Until(c.deadline) > retryWaits.Max
+	if !hasTime || c.failure.RetryAt.Sub(c.client.Now()) > maxWait {
 		return false, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
 }
 
-// backoff leaves Retry-After to admit.
-func backoff(first, _ time.Duration, attempt int, _ *http.Response) time.Duration {
-	return first<<attempt + rand.N(first)
+// waitBeforeRetry ignores a Retry-After, which is waited out before the next attempt is sent.
+func waitBeforeRetry(_, _ time.Duration, earlierRetries int, _ *http.Response) time.Duration {
+	return retryWaits.Wait(earlierRetries + 1)
 }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/base/minis"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -30,11 +30,16 @@ type Entry struct {
 type Listing struct {
 	Month Month
 	URL   string
-	// Entries is newest first. It is empty only if the page was a 404, which is
-	// how Crosshare says that the month has no minis, or if NotModified is set.
+	// Entries is newest first. It is empty if the month has no minis, which
+	// Crosshare says with a 404, or if NotModified is set.
 	Entries []Entry
 	// Drift is set if one route broke, or the two disagree.
 	Drift *Error
+
+	// FetchedAt is when the page was asked for, on the client's clock. ServedAt is
+	// when it was made, on the site's clock, if the site said.
+	FetchedAt time.Time
+	ServedAt  time.Time
 
 	// ETag and MaxAge are what the cache headers allow.
 	ETag        string
@@ -42,25 +47,49 @@ type Listing struct {
 	NotModified bool
 }
 
-// Listing returns a month's minis.
+// Listing returns a month's minis. A month before April 2020 or after this year
+// can have none, and is not asked for.
 func (c *Client) Listing(ctx context.Context, month Month) (*Listing, error) {
 	return c.Revalidate(ctx, month, "")
 }
 
 // Revalidate is [Client.Listing] for a caller who has the listing with that ETag.
 func (c *Client) Revalidate(ctx context.Context, month Month, etag string) (*Listing, error) {
-	listing := &Listing{Month: month, URL: c.listingURL(month)}
-	resp, err := c.fetch(ctx, listing.URL, etag)
+	if !month.Day(1).Valid() {
+		return nil, fail.Usage("%s is not a month", month)
+	}
+	if !minis.CanBeListed(month.Day(1).Start(), c.Now()) {
+		return c.emptyListing(month), nil
+	}
+	return c.fetchListing(ctx, month, etag)
+}
+
+func (c *Client) emptyListing(month Month) *Listing {
+	return &Listing{Month: month, URL: c.BaseURL() + listingPath(month), FetchedAt: c.Now()}
+}
+
+func listingPath(month Month) string {
+	return fmt.Sprintf("/dailyminis/%d/%d", month.Year, month.Month)
+}
+
+func (c *Client) fetchListing(ctx context.Context, month Month, etag string) (*Listing, error) {
+	listing := c.emptyListing(month)
+	resp, err := c.fetch(ctx, listingPath(month), etag)
 	if errors.Is(err, NotFound) {
+		listing.ServedAt = resp.servedAt()
 		return listing, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	listing.ETag, listing.MaxAge = cmp.Or(resp.header.Get("ETag"), etag), maxAge(resp.header)
-	if listing.NotModified = etag != "" && resp.status == http.StatusNotModified; listing.NotModified {
+	listing.ServedAt = resp.servedAt()
+	listing.ETag = cmp.Or(resp.header.Get("ETag"), etag)
+	listing.MaxAge = resp.maxAge()
+	listing.NotModified = etag != "" && resp.status == http.StatusNotModified
+	if listing.NotModified {
 		return listing, nil
 	}
+
 	page, err := ParseListing(resp.body, month)
 	if err != nil {
 		return nil, resp.fail(Markup, err)
@@ -68,51 +97,42 @@ func (c *Client) Revalidate(ctx context.Context, month Month, etag string) (*Lis
 	if page.Drift != nil {
 		listing.Drift = resp.fail(Markup, page.Drift)
 	}
+	root := c.BaseURL()
 	for _, entry := range page.Entries {
-		entry.URL = c.root + entry.URL
+		entry.URL = root + entry.URL
 		listing.Entries = append(listing.Entries, entry)
 	}
 	return listing, nil
-}
-
-func (c *Client) listingURL(month Month) string {
-	return fmt.Sprintf("%s/dailyminis/%d/%d", c.root, month.Year, month.Month)
 }
 
 // Recent returns the listing whose first entry is the newest mini: this
 // month's or else last month's, without the days after today.
 func (c *Client) Recent(ctx context.Context) (*Listing, error) {
 	today := c.Today()
-	for _, month := range []Month{MonthOf(today), MonthOf(today).Add(-1)} {
-		listing, err := c.Listing(ctx, month)
+	thisMonth := MonthOf(today)
+	lastMonth := thisMonth.Add(-1)
+	for _, month := range []Month{thisMonth, lastMonth} {
+		listing, err := c.fetchListing(ctx, month, "")
 		if err != nil {
 			return nil, err
 		}
-		listing.Entries = slices.DeleteFunc(listing.Entries, func(e Entry) bool { return e.Date.After(today) })
+		listing.dropAfter(today)
 		if len(listing.Entries) > 0 {
 			return listing, nil
 		}
 	}
-	return nil, c.NoRecentMini()
-}
-
-// NoRecentMini returns the [NotFound] error for two months in a row with no minis.
-func (c *Client) NoRecentMini() error {
-	month := MonthOf(c.Today())
-	return &Error{Kind: NotFound, URL: c.listingURL(month.Add(-1)), Status: http.StatusNotFound,
-		Detail: fmt.Sprintf("expected minis in %s or %s, found none; the listing route may have moved", month, month.Add(-1))}
-}
-
-func maxAge(header http.Header) time.Duration {
-	var seconds int64
-	for directive := range strings.SplitSeq(strings.ToLower(header.Get("Cache-Control")), ",") {
-		switch name, value, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
-		case "no-cache", "no-store":
-			return 0
-		case "max-age":
-			seconds, _ = strconv.ParseInt(value, 10, 32)
-		}
+	return nil, &Error{
+		Kind:   NotFound,
+		URL:    c.BaseURL() + listingPath(lastMonth),
+		Status: http.StatusNotFound,
+		Detail: minis.NoneRecent(thisMonth, lastMonth),
 	}
-	age, _ := strconv.ParseUint(header.Get("Age"), 10, 32)
-	return time.Duration(max(seconds-int64(age), 0)) * time.Second
+}
+
+func (l *Listing) dropAfter(last puzzle.Date) {
+	listed := len(l.Entries)
+	l.Entries = slices.DeleteFunc(l.Entries, func(e Entry) bool { return e.Date.After(last) })
+	if len(l.Entries) < listed {
+		l.ETag = "" // it stands for the whole page
+	}
 }

@@ -2,14 +2,17 @@
 // the site only for what it lacks.
 //
 // Its policy is stale but honest. When the site fails, a caller gets what is
-// stored, with a [miniwatch.Freshness] that says how old it is and what went wrong; with
-// nothing stored, the caller gets the error. A failed refresh replaces
-// nothing, and nothing is evicted. Any number of goroutines and processes may
-// share one archive.
+// stored, with a [miniwatch.Freshness] that says how old it is and what went
+// wrong; with nothing stored, the caller gets the error. A failed refresh
+// replaces nothing, and nothing is evicted. Any number of goroutines and
+// processes may share one archive, and they share one pace of requests.
 //
 //	store, err := archive.Open(ctx, dir, client)
 //	...
 //	mini, freshness, err := store.Puzzle(ctx, scraper.Ref{}, archive.Default)
+//
+// The stored listings are also a registry of each day's id, which follows
+// Crosshare's corrections: see [Archive.Registry] and [Archive.Changes].
 package archive
 
 import (
@@ -18,12 +21,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"sync"
-
-	"golang.org/x/sync/singleflight"
+	"time"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/base/gate"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 )
@@ -44,64 +46,83 @@ type Mode int
 
 // The modes.
 const (
-	// Default asks only for what is missing or past its cache time.
+	// Default asks only for what is missing or past its cache time. It waits for
+	// a slow site, up to [scraper.Timeout] a request.
 	Default Mode = iota
 	// Offline never asks.
 	Offline
 	// Refresh asks even after a recent failure or a 403, but obeys Retry-After.
 	Refresh
+	// Quick is Default for a server. If something is stored, it waits only 2.5
+	// seconds for a better answer, and the download goes on for the next caller.
+	Quick
 )
 
 // Archive is the store in one directory.
 type Archive struct {
 	db *sqlite.DB
-	// polite stays away after a 403; live asks again.
-	polite, live *scraper.Client
 
-	shared  singleflight.Group
-	flights sync.WaitGroup
-	closing context.Context // bounds requests that outlive their caller
-	cancel  context.CancelFunc
-	drift   chan struct{}
+	// The clients differ only in their gates. They are nil in an archive that is offline.
+	ordinary   *scraper.Client
+	refreshing *scraper.Client
+	canary     *scraper.Client
+
+	downloads *downloads
+	drift     chan struct{}
 }
 
 // Open opens dir/archive.db, creating it if there is none. It fails with
 // [ErrOtherSite] if another address than client's filled it.
 //
-// With a nil client only the registry, [Archive.Summary], [Archive.Gaps],
-// [Archive.Export] and [Archive.Import] may be called.
+// With a nil client every call is [Offline], whichever address filled it.
 func Open(ctx context.Context, dir string, client *scraper.Client) (*Archive, error) {
 	db, err := sqlite.Open(ctx, filepath.Join(dir, "archive.db"), migrations)
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{db: db, drift: make(chan struct{}, 1)}
-	if client != nil {
-		if err := db.Read(ctx, func(c *sqlite.Conn) error { return a.checkSite(c, client.BaseURL()) }); err != nil {
-			_ = db.Close()
-			return nil, err
-		}
-		a.polite = client.WithGate(gate{a, []string{keyRefused, keyWait}})
-		a.live = client.WithGate(gate{a, []string{keyWait}})
+	a := &Archive{db: db, downloads: newDownloads(), drift: make(chan struct{}, 1)}
+	if client.BaseURL() == "" {
+		return a, nil
 	}
-	a.closing, a.cancel = context.WithCancel(context.Background())
+	err = a.read(ctx, func(c *sqlite.Conn) error { return a.checkSite(c, client.BaseURL()) })
+	if err != nil {
+		_ = a.Close()
+		return nil, err
+	}
+	a.ordinary = client.WithTransport(gate.Install(storedGate{archive: a}))
+	a.refreshing = client.WithTransport(gate.Install(refreshGate{storedGate{archive: a}}))
+	a.canary = client.WithTransport(gate.Install(canaryGate{refreshGate{storedGate{archive: a}}}))
 	return a, nil
 }
 
 // Close abandons requests in progress and closes the file.
 func (a *Archive) Close() error {
-	a.cancel()
-	a.flights.Wait()
+	if a.store() == nil {
+		return nil
+	}
+	a.downloads.stop()
 	return a.db.Close()
 }
 
 // Live returns a client for the canary. It bypasses the archive and a stored
-// 403, which its success lifts, and obeys a stored Retry-After.
-func (a *Archive) Live() *scraper.Client { return a.live }
+// 403, which its success lifts, and obeys a stored Retry-After. It keeps the
+// pace, but does not queue behind other callers.
+func (a *Archive) Live() *scraper.Client {
+	if a == nil {
+		return nil
+	}
+	return a.canary
+}
 
-// Drift receives a value after a request met markup or a file that it did not
-// understand, or needed a fallback route.
-func (a *Archive) Drift() <-chan struct{} { return a.drift }
+// Drift receives a value when the canary should take a look: after a download
+// met markup or a file that it did not understand, needed a fallback route, or
+// was stopped by a 403.
+func (a *Archive) Drift() <-chan struct{} {
+	if a == nil {
+		return nil
+	}
+	return a.drift
+}
 
 func (a *Archive) noteDrift() {
 	select {
@@ -110,17 +131,54 @@ func (a *Archive) noteDrift() {
 	}
 }
 
-func siteOf(c *sqlite.Conn) (url string, err error) {
+// store is nil for a nil or zero Archive, and then answers each call with an error.
+func (a *Archive) store() *sqlite.DB {
+	if a == nil {
+		return nil
+	}
+	return a.db
+}
+
+func (a *Archive) read(ctx context.Context, fn func(*sqlite.Conn) error) error {
+	return a.store().Read(ctx, fn)
+}
+
+// write is for changes to listings and puzzles.
+func (a *Archive) write(ctx context.Context, fn func(*sqlite.Conn) error) error {
+	return a.store().Write(ctx, fn)
+}
+
+// query lends fn a connection, and returns its result.
+func query[T any](ctx context.Context, a *Archive, fn func(*sqlite.Conn) (T, error)) (result T, err error) {
+	err = a.read(ctx, func(c *sqlite.Conn) error {
+		result, err = fn(c)
+		return err
+	})
+	return result, err
+}
+
+// now is the client's clock, or the system's if there is no client.
+func (a *Archive) now() time.Time { return a.Live().Now() }
+
+// site is the client's address, or "" if there is no client.
+func (a *Archive) site() string { return a.Live().BaseURL() }
+
+// filledFrom returns the address that filled the archive, or "".
+func filledFrom(c *sqlite.Conn) (url string, err error) {
 	_, err = sqlite.Found(c.Row("SELECT url FROM site").Scan(&url))
 	return url, err
 }
 
 func (a *Archive) checkSite(c *sqlite.Conn, url string) error {
-	filledFrom, err := siteOf(c)
-	if err == nil && filledFrom != "" && filledFrom != url {
-		return fmt.Errorf("%w: %s was filled from %s, not %s; use that address, or another directory", ErrOtherSite, a.db.Path(), filledFrom, url)
+	owner, err := filledFrom(c)
+	if err != nil {
+		return err
 	}
-	return err
+	if owner != "" && owner != url {
+		return fmt.Errorf("%w: %s was filled from %s, not %s; use that address, or another directory",
+			ErrOtherSite, a.db.Path(), owner, url)
+	}
+	return nil
 }
 
 // claimSite must come before any write of a site's data.

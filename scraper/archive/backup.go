@@ -1,12 +1,8 @@
 package archive
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/miniwatch/miniwatch/internal/base/backup"
@@ -20,7 +16,7 @@ import (
 type backupStore struct{ *Archive }
 
 func init() {
-	backup.Register(func(a *Archive) backup.Store { return backupStore{a} })
+	backup.Register(func(a *Archive) backup.Store { return backupStore{Archive: a} })
 }
 
 type listingRecord struct {
@@ -30,134 +26,95 @@ type listingRecord struct {
 	ExpiresAt time.Time         `json:"expiresAt"`
 	ETag      string            `json:"etag"`
 	Entries   []json.RawMessage `json:"entries"`
+
+	// A backup of version 0.1.0 lacks these.
+	SiteReachedAt *time.Time                `json:"siteReachedAt"`
+	FirstSeenAt   map[puzzle.Date]time.Time `json:"firstSeenAt"`
+	FormerIDs     []formerID                `json:"formerIds"`
 }
 
 type puzzleRecord struct {
 	Site      string          `json:"site"`
 	FetchedAt time.Time       `json:"fetchedAt"`
+	PageDate  puzzle.Date     `json:"pageDate,omitzero"`
 	Puzzle    json.RawMessage `json:"puzzle"`
 }
 
+type emitter = func(kind string, record []byte) error
+
 // Export calls emit with each listing and puzzle of one moment, as JSON.
-func (a backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
-	return a.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		site, err := siteOf(c)
+func (a backupStore) Export(ctx context.Context, emit emitter) error {
+	return a.store().Snapshot(ctx, func(c *sqlite.Conn) error {
+		site, err := filledFrom(c)
 		if err != nil {
 			return err
 		}
-		if err := c.Each(func(row sqlite.Row) error {
-			var (
-				r            = listingRecord{Site: site}
-				month, extra []byte
-			)
-			err := row.Scan(&month, sqlite.Time(&r.FetchedAt), sqlite.Time(&r.ExpiresAt), &r.ETag, &extra)
-			if err := cmp.Or(err, r.Month.UnmarshalText(month)); err != nil {
-				return err
-			}
-			if r.Entries, err = sqlite.All(c, scanDoc,
-				"SELECT doc FROM entries WHERE date BETWEEN ? AND ? ORDER BY date DESC", r.Month.Day(1).String(), r.Month.Last().String()); err != nil {
-				return err
-			}
-			return jsondoc.Emit(emit, backup.KindListing, r, extra)
-		}, "SELECT month, fetched, expires, etag, extra FROM months ORDER BY month"); err != nil {
+		if err := a.exportListings(c, site, emit); err != nil {
 			return err
 		}
-		return c.Each(func(row sqlite.Row) error {
-			r, extra := puzzleRecord{Site: site}, []byte(nil)
-			if err := row.Scan(sqlite.Time(&r.FetchedAt), (*[]byte)(&r.Puzzle), &extra); err != nil {
-				return err
-			}
-			return jsondoc.Emit(emit, backup.KindPuzzle, r, extra)
-		}, "SELECT fetched, doc, extra FROM puzzles ORDER BY id")
+		return a.exportPuzzles(c, site, emit)
 	})
 }
 
-func scanDoc(row sqlite.Row) (json.RawMessage, error) {
-	var doc []byte
-	err := row.Scan(&doc)
-	return doc, err
-}
-
-// Check reports what is wrong with a record, if Import would refuse it.
-func (a backupStore) Check(ctx context.Context, kind string, record []byte) error {
-	parsed, err := parseRecord(kind, record)
+func (a *Archive) exportListings(c *sqlite.Conn, site string, emit emitter) error {
+	months, err := sqlite.All(c, a.scanMonth, selectMonths+"ORDER BY month")
 	if err != nil {
 		return err
 	}
-	return a.db.Read(ctx, func(c *sqlite.Conn) error { return a.checkSite(c, parsed.site) })
-}
-
-// Import merges records of one kind from Export, all or none, and
-// returns how many changed something. Older data never replaces newer, nor a
-// lossy puzzle an exact one.
-func (a backupStore) Import(ctx context.Context, kind string, records [][]byte) (merged int, err error) {
-	err = a.db.Write(ctx, func(c *sqlite.Conn) error {
-		for _, record := range records {
-			parsed, err := parseRecord(kind, record)
-			if err != nil {
-				return err
-			}
-			if err := a.claimSite(c, parsed.site); err != nil {
-				return err
-			}
-			if changed, err := parsed.merge(c); err != nil {
-				return err
-			} else if changed {
-				merged++
-			}
-		}
-		return nil
-	})
-	return merged, err
-}
-
-type parsedRecord struct {
-	site  string
-	merge func(*sqlite.Conn) (changed bool, err error)
-}
-
-func parseRecord(kind string, record []byte) (parsedRecord, error) {
-	switch kind {
-	case backup.KindListing:
-		return parseListing(record)
-	case backup.KindPuzzle:
-		return parsePuzzle(record)
-	}
-	return parsedRecord{}, fmt.Errorf("the archive has no records of kind %q", kind)
-}
-
-func parseListing(record []byte) (parsedRecord, error) {
-	r, extra, err := jsondoc.Split[listingRecord](record)
-	if err != nil || r.Site == "" || r.Month.Year == 0 || r.FetchedAt.IsZero() {
-		return parsedRecord{}, cmp.Or(err, errors.New("a listing needs a site, a month and fetchedAt"))
-	}
-	entries := make([]scraper.Entry, len(r.Entries))
-	for i, doc := range r.Entries {
-		if err := json.Unmarshal(doc, &entries[i]); err != nil || entries[i].ID == "" || scraper.MonthOf(entries[i].Date) != r.Month {
-			return parsedRecord{}, cmp.Or(err, fmt.Errorf("entry %d needs an id and a date in %s", i+1, r.Month))
-		}
-	}
-	return parsedRecord{r.Site, func(c *sqlite.Conn) (bool, error) {
-		stored, err := readMonth(c, r.Month)
+	for _, stored := range months {
+		record, err := a.listingRecord(c, site, stored)
 		if err != nil {
-			return false, err
+			return err
 		}
-		return mergeListing(c, r, entries, extra, r.FetchedAt.After(stored.fetched))
-	}}, nil
+		if err := jsondoc.Emit(emit, backup.KindListing, record, stored.extra); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func parsePuzzle(record []byte) (parsedRecord, error) {
-	r, extra, err := jsondoc.Split[puzzleRecord](record)
+func (a *Archive) listingRecord(c *sqlite.Conn, site string, stored storedMonth) (listingRecord, error) {
+	formers, err := a.formerIDs(c, stored.month.Day(1), stored.month.Last())
 	if err != nil {
-		return parsedRecord{}, err
+		return listingRecord{}, err
 	}
-	var p puzzle.Puzzle
-	if err := json.Unmarshal(r.Puzzle, &p); err != nil || r.Site == "" || r.FetchedAt.IsZero() || p.ID == "" || !p.Date.IsZero() {
-		return parsedRecord{}, cmp.Or(err, errors.New("a puzzle needs a site, fetchedAt and an id, and has no date of its own"))
+	record := listingRecord{
+		Site:          site,
+		Month:         stored.month,
+		FetchedAt:     stored.fetched,
+		ExpiresAt:     stored.expires,
+		ETag:          stored.etag,
+		Entries:       []json.RawMessage{},
+		SiteReachedAt: &stored.reached,
+		FirstSeenAt:   map[puzzle.Date]time.Time{},
+		FormerIDs:     formers,
 	}
-	return parsedRecord{r.Site, func(c *sqlite.Conn) (bool, error) {
-		changed, err := c.Changed(upsertPuzzle+"WHERE excluded.lossy < lossy OR excluded.lossy = lossy AND excluded.fetched > fetched",
-			p.ID, sqlite.Micros(r.FetchedAt), p.Lossy, bytes.TrimSpace(r.Puzzle), extra)
-		return changed > 0, err
-	}}, p.Validate()
+	addEntry := func(row sqlite.Row) error {
+		var date puzzle.Date
+		var doc []byte
+		var firstSeen time.Time
+		if err := row.Scan(a.dateColumn(&date), &doc, sqlite.Time(&firstSeen)); err != nil {
+			return err
+		}
+		record.Entries = append(record.Entries, doc)
+		record.FirstSeenAt[date] = firstSeen
+		return nil
+	}
+	first, last := span(stored.month)
+	err = c.Each(addEntry, "SELECT date, doc, first_seen FROM entries WHERE date BETWEEN ? AND ? ORDER BY date DESC",
+		first, last)
+	return record, err
+}
+
+func (a *Archive) exportPuzzles(c *sqlite.Conn, site string, emit emitter) error {
+	emitPuzzle := func(row sqlite.Row) error {
+		record := puzzleRecord{Site: site}
+		var doc, extra []byte
+		if err := row.Scan(sqlite.Time(&record.FetchedAt), a.dateColumn(&record.PageDate), &doc, &extra); err != nil {
+			return err
+		}
+		record.Puzzle = doc
+		return jsondoc.Emit(emit, backup.KindPuzzle, record, extra)
+	}
+	return c.Each(emitPuzzle, "SELECT fetched, page_date, doc, extra FROM puzzles ORDER BY id")
 }

@@ -3,14 +3,13 @@ package archive
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/clock"
-	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/base/minis"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -35,81 +34,94 @@ type Listing struct {
 
 // Listing returns a month. One that has no minis has no entries.
 func (a *Archive) Listing(ctx context.Context, month scraper.Month, mode Mode) (Listing, error) {
-	l := a.lookup(mode)
-	stored, err := a.month(ctx, month)
+	if !month.Day(1).Valid() {
+		return Listing{}, fail.Usage("%s is not a month", month)
+	}
+	found, err := look(ctx, a, mode, func(ctx context.Context, l *lookup) (answer[[]Entry], error) {
+		return l.listing(ctx, month)
+	})
 	if err != nil {
 		return Listing{}, err
 	}
+	return Listing{Month: month, Entries: found.value, Freshness: found.freshness}, nil
+}
+
+func (l *lookup) listing(ctx context.Context, month scraper.Month) (answer[[]Entry], error) {
+	stored, err := l.archive.month(ctx, month)
+	if err != nil {
+		return answer[[]Entry]{}, err
+	}
 	l.hasAnswer = stored.days != 0
-	listing := Listing{Month: month}
-	if listing.Freshness, _, err = l.refreshMonth(ctx, month, puzzle.Date{}); err != nil {
-		return Listing{}, err
+
+	wanted := month.Last()
+	if month == scraper.MonthOf(l.today()) {
+		wanted = l.today()
 	}
-	err = a.db.Read(ctx, func(c *sqlite.Conn) (err error) {
-		listing.Entries, err = sqlite.All(c, a.scanEntry, selectEntries+"WHERE date BETWEEN ? AND ? ORDER BY date DESC",
-			month.Day(1).String(), month.Last().String())
-		return err
-	})
-	return listing, err
-}
-
-// storedMonth is what is known of a listing. It is zero if that was never fetched.
-type storedMonth struct {
-	fetched, expires time.Time
-	etag             string
-	days             uint32 // bit n is set if day n has an entry
-}
-
-func (a *Archive) month(ctx context.Context, month scraper.Month) (stored storedMonth, err error) {
-	err = a.db.Read(ctx, func(c *sqlite.Conn) (err error) {
-		stored, err = readMonth(c, month)
-		return err
-	})
-	return stored, err
-}
-
-func readMonth(c *sqlite.Conn, month scraper.Month) (m storedMonth, err error) {
-	_, err = sqlite.Found(c.Row("SELECT fetched, expires, etag, days FROM months WHERE month = ?", month.String()).
-		Scan(sqlite.Time(&m.fetched), sqlite.Time(&m.expires), &m.etag, &m.days))
-	return m, err
-}
-
-// serves reports whether the listing can be used as it is. Its cache time must
-// not hide the month's end, nor the start of a day that is wanted and missing.
-func (m storedMonth) serves(now time.Time, month scraper.Month, wanted puzzle.Date) bool {
-	passed := func(t time.Time) bool { return m.fetched.Before(t) && !now.Before(t) }
-	return clock.Within(now, m.fetched, m.expires) && !passed(month.Last().End()) &&
-		(wanted.IsZero() || m.days&(1<<wanted.Day) != 0 || !passed(wanted.Start()))
-}
-
-// refreshMonth brings a listing up to date if it can. If it cannot, but one is
-// stored, that is stale, and cause says why.
-func (l *lookup) refreshMonth(ctx context.Context, month scraper.Month, wanted puzzle.Date) (freshness miniwatch.Freshness, cause, err error) {
-	stored, err := l.month(ctx, month)
-	if err != nil || l.mode != Refresh && stored.serves(l.now, month, wanted) {
-		return miniwatch.Freshness{FetchedAt: stored.fetched}, nil, err
+	refreshed, err := l.refreshMonth(ctx, wanted)
+	if err != nil {
+		return answer[[]Entry]{}, err
 	}
-	key, force := "the listing of "+month.String(), l.mode == Refresh
-	cause = l.ask(ctx, key, func(ctx context.Context, client *scraper.Client) error {
-		stored, err := l.month(ctx, month)
-		if err != nil || !force && stored.serves(client.Now(), month, wanted) { // another caller got it meanwhile
-			return err
-		}
-		return l.fetchMonth(ctx, client, key, month, stored)
-	})
+	first, last := span(month)
+	entries, err := l.archive.entries(ctx, "WHERE date BETWEEN ? AND ? ORDER BY date DESC", first, last)
+	return answer[[]Entry]{value: entries, freshness: refreshed.freshness()}, err
+}
+
+// refreshedMonth is a listing after an attempt to bring it up to date.
+type refreshedMonth struct {
+	storedMonth
+	staleBecause error // nil if it is up to date
+}
+
+func (m refreshedMonth) freshness() miniwatch.Freshness {
+	return freshnessOf(m.fetched, m.staleBecause)
+}
+
+// refreshMonth brings the listing that wanted is in up to date. It fails only
+// if no stored listing can stand in.
+func (l *lookup) refreshMonth(ctx context.Context, wanted puzzle.Date) (refreshedMonth, error) {
+	if err := checkDate(wanted); err != nil {
+		return refreshedMonth{}, err
+	}
+	month := scraper.MonthOf(wanted)
+	stored, err := l.archive.month(ctx, month)
+	if err != nil {
+		return refreshedMonth{}, err
+	}
+	isCached := l.mode != Refresh && stored.isCurrent(l.now, wanted)
+	if isCached || !minis.CanBeListed(wanted.Start(), l.now) {
+		return refreshedMonth{storedMonth: stored}, nil
+	}
+
+	cause := l.ask(ctx, l.archive.listingDownload(wanted))
 	if cause == nil {
-		stored, err = l.month(ctx, month)
-		return miniwatch.Freshness{FetchedAt: stored.fetched}, nil, err
+		stored, err = l.archive.month(ctx, month)
+		return refreshedMonth{storedMonth: stored}, err
 	}
-	if stored.fetched.IsZero() {
-		return miniwatch.Freshness{}, nil, cause
+	if !stored.exists() || !allowsStale(cause) {
+		return refreshedMonth{}, cause
 	}
-	freshness, err = despite(cause, stored.fetched)
-	return freshness, cause, err
+	return refreshedMonth{storedMonth: stored, staleBecause: cause}, nil
 }
 
-func (a *Archive) fetchMonth(ctx context.Context, client *scraper.Client, key string, month scraper.Month, stored storedMonth) error {
-	asked := client.Now()
+func listingKey(month scraper.Month) string { return "the listing of " + month.String() }
+
+func (a *Archive) listingDownload(wanted puzzle.Date) download {
+	month := scraper.MonthOf(wanted)
+	return download{
+		key: listingKey(month),
+		isNeeded: func(ctx context.Context) (bool, error) {
+			stored, err := a.month(ctx, month)
+			return !stored.isCurrent(a.now(), wanted), err
+		},
+		fetch: func(ctx context.Context, client *scraper.Client) error { return a.fetchListing(ctx, client, month) },
+	}
+}
+
+func (a *Archive) fetchListing(ctx context.Context, client *scraper.Client, month scraper.Month) error {
+	stored, err := a.month(ctx, month)
+	if err != nil {
+		return err
+	}
 	listing, err := client.Revalidate(ctx, month, stored.etag)
 	if err != nil {
 		return err
@@ -117,70 +129,87 @@ func (a *Archive) fetchMonth(ctx context.Context, client *scraper.Client, key st
 	if listing.Drift != nil {
 		a.noteDrift()
 	}
-	if len(listing.Entries) == 0 && !listing.NotModified {
-		if stored.days != 0 {
-			return &scraper.Error{Kind: scraper.NotFound, URL: listing.URL, Status: http.StatusNotFound,
-				Detail: "expected the minis that this month had before, found no page; the route may have moved"}
+	isEmpty := len(listing.Entries) == 0 && !listing.NotModified
+	if isEmpty && stored.days != 0 {
+		return &scraper.Error{
+			Kind:   scraper.NotFound,
+			URL:    listing.URL,
+			Status: http.StatusNotFound,
+			Detail: "expected the minis that this month had before, found no page; the route may have moved",
 		}
+	}
+	if isEmpty {
 		listing.MaxAge = emptyMaxAge
 	}
-	docs := make([]json.RawMessage, len(listing.Entries))
-	for i, entry := range listing.Entries {
-		if docs[i], err = json.Marshal(entry); err != nil {
+	return a.saveListing(ctx, listing)
+}
+
+// Remember stores a listing that was just read through [Archive.Live], so that
+// it feeds the registry too. It ignores one that is nil or empty, and makes no request.
+func (a *Archive) Remember(ctx context.Context, listing *scraper.Listing) error {
+	if listing == nil || len(listing.Entries) == 0 {
+		return nil
+	}
+	if a.Live() == nil {
+		return fail.Usage("an archive with no client does not know whose listing that is; open it with one")
+	}
+	if !strings.HasPrefix(listing.URL, a.site()+"/") || listing.FetchedAt.IsZero() {
+		return fail.Usage("expected a listing that the archive's client read from %s", a.site())
+	}
+	return a.saveListing(ctx, listing)
+}
+
+func (a *Archive) saveListing(ctx context.Context, listing *scraper.Listing) error {
+	r := reading{
+		month:   listing.Month,
+		fetched: listing.FetchedAt,
+		served:  listing.ServedAt,
+		expires: listing.FetchedAt.Add(listing.MaxAge),
+		etag:    listing.ETag,
+		drifted: listing.Drift != nil,
+	}
+	for _, entry := range listing.Entries {
+		doc, err := json.Marshal(entry)
+		if err != nil {
 			return err
 		}
+		r.entries = append(r.entries, readEntry{Entry: entry, doc: doc, firstSeen: listing.FetchedAt})
 	}
-	record := listingRecord{Month: month, FetchedAt: asked, ExpiresAt: asked.Add(listing.MaxAge), ETag: listing.ETag, Entries: docs}
-	return a.store(ctx, key, func(c *sqlite.Conn) error {
-		_, err := mergeListing(c, record, listing.Entries, nil, true)
-		return err
+	if err := r.check(); err != nil {
+		return fail.Mark(miniwatch.Usage, err)
+	}
+	return a.save(ctx, listingKey(listing.Month), func(c *sqlite.Conn) error { return a.mergeLive(c, r) })
+}
+
+// entries returns the stored entries that the rest of a query selects.
+func (a *Archive) entries(ctx context.Context, selection string, args ...any) ([]Entry, error) {
+	return query(ctx, a, func(c *sqlite.Conn) ([]Entry, error) {
+		return sqlite.All(c, a.scanEntry, "SELECT doc, "+isSaved+" FROM entries "+selection, args...)
 	})
 }
 
-// mergeListing stores a listing without dropping a day that it lacks. Unless
-// it is newer than what is stored, it only fills gaps.
-func mergeListing(c *sqlite.Conn, r listingRecord, entries []scraper.Entry, extra []byte, newer bool) (changed bool, err error) {
-	first, last := r.Month.Day(1).String(), r.Month.Last().String()
-	type day struct {
-		date, id string
-		doc      []byte
+const isSaved = "EXISTS (SELECT 1 FROM puzzles WHERE puzzles.id = entries.id)"
+
+func (a *Archive) scanEntry(row sqlite.Row) (entry Entry, err error) {
+	var doc []byte
+	if err := row.Scan(&doc, &entry.Saved); err != nil {
+		return Entry{}, err
 	}
-	days, err := sqlite.All(c, func(row sqlite.Row) (d day, err error) {
-		err = row.Scan(&d.date, &d.id, &d.doc)
-		return d, err
-	}, "SELECT date, id, doc FROM entries WHERE date BETWEEN ? AND ?", first, last)
-	if err != nil {
-		return false, err
+	if err := json.Unmarshal(doc, &entry.Entry); err != nil {
+		return Entry{}, a.db.Damaged(err)
 	}
-	for i, entry := range entries {
-		date, doc := entry.Date.String(), []byte(r.Entries[i])
-		if !newer && slices.ContainsFunc(days, func(d day) bool { return d.date == date || d.id == entry.ID }) {
-			continue
-		}
-		for _, old := range days {
-			switch {
-			case old.id != entry.ID:
-			case old.date == date && entry.Width == 0: // a card says less than we know
-				doc = jsondoc.Overlay(doc, old.doc)
-			case old.date == date:
-				doc = jsondoc.Overlay(old.doc, doc)
-			case !slices.ContainsFunc(entries, func(e scraper.Entry) bool { return e.Date.String() == old.date }):
-				err = errors.Join(err, c.Exec("DELETE FROM entries WHERE date = ?", old.date)) // the puzzle has moved
-			}
-		}
-		changed = true
-		if err = errors.Join(err, c.Exec(`INSERT INTO entries (date, id, doc) VALUES (?, ?, ?)
-			ON CONFLICT DO UPDATE SET id = excluded.id, doc = excluded.doc`, date, entry.ID, doc)); err != nil {
-			return false, err
-		}
+	return entry, nil
+}
+
+// latest returns the newest entry that meets a condition, or the zero Entry.
+func (a *Archive) latest(ctx context.Context, condition string, args ...any) (Entry, error) {
+	entries, err := a.entries(ctx, "WHERE "+condition+" ORDER BY date DESC LIMIT 1", args...)
+	if err != nil || len(entries) == 0 {
+		return Entry{}, err
 	}
-	if newer {
-		if err := c.Exec(`INSERT INTO months (month, fetched, expires, etag, days, extra) VALUES (?, ?, ?, ?, 0, ?)
-			ON CONFLICT DO UPDATE SET fetched = excluded.fetched, expires = excluded.expires, etag = excluded.etag, extra = coalesce(excluded.extra, extra)`,
-			r.Month.String(), sqlite.Micros(r.FetchedAt), sqlite.Micros(r.ExpiresAt), r.ETag, extra); err != nil {
-			return false, err
-		}
-	}
-	return changed || newer, c.Exec(`UPDATE months SET days =
-		(SELECT coalesce(sum(1 << substr(date, 9)), 0) FROM entries WHERE date BETWEEN ? AND ?) WHERE month = ?`, first, last, r.Month.String())
+	return entries[0], nil
+}
+
+func (a *Archive) newestSaved(ctx context.Context, today puzzle.Date) (Entry, error) {
+	return a.latest(ctx, "date <= ? AND "+isSaved, today.String())
 }

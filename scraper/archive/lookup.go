@@ -1,142 +1,133 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"os"
 	"time"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/disk"
-	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 const (
-	// patience is how long a call with a stored answer waits for a better one.
+	// patience is how long a [Quick] call with a stored answer waits for a better one.
 	patience = 2500 * time.Millisecond
 	// A failure is remembered for less time if the caller went away with nothing.
 	rememberWithAnswer    = 5 * time.Minute
 	rememberWithoutAnswer = 30 * time.Second
 )
 
-// lookup is one call to the archive, which may take several requests.
+// lookup is one call to the archive, which may take several downloads.
 type lookup struct {
-	*Archive
-	mode      Mode
-	now       time.Time
-	hasAnswer bool      // something stored could be handed over
-	giveUp    time.Time // when to hand it over, on the real clock
+	archive *Archive
+	mode    Mode
+	now     time.Time
+
+	hasAnswer   bool  // something stored could be handed over
+	neededSite  bool  // it asked for a download, or would have if it were online
+	givenUpWith error // the failure after which it asks for nothing more
 }
 
-func (a *Archive) lookup(mode Mode) *lookup {
-	return &lookup{Archive: a, mode: mode, now: a.live.Now(), giveUp: time.Now().Add(patience)}
+func (a *Archive) newLookup(mode Mode) *lookup {
+	if a.Live() == nil {
+		mode = Offline
+	}
+	return &lookup{archive: a, mode: mode, now: a.now()}
 }
 
-// request fetches one thing and stores it.
-type request func(context.Context, *scraper.Client) error
+func (l *lookup) today() puzzle.Date { return puzzle.DateOf(l.now) }
 
-// ask runs fetch once for all who want key, unless it has failed lately.
-func (l *lookup) ask(ctx context.Context, key string, fetch request) error {
+// ask runs a download, as far as the lookup's mode allows.
+func (l *lookup) ask(ctx context.Context, d download) error {
+	l.neededSite = true
 	if l.mode == Offline {
-		return &scraper.Error{Kind: scraper.NotFound, Err: ErrNotStored, Detail: key + " is not stored; ask again when online"}
+		detail := d.key + " is not stored; ask again when online"
+		return &scraper.Error{Kind: scraper.NotFound, Detail: detail, Err: ErrNotStored}
 	}
-	memory := rememberWithoutAnswer
-	var impatient <-chan time.Time
+	if l.givenUpWith != nil {
+		return l.givenUpWith
+	}
+	d.memory = rememberWithoutAnswer
 	if l.hasAnswer {
-		memory, impatient = rememberWithAnswer, time.After(time.Until(l.giveUp))
+		d.memory = rememberWithAnswer
 	}
-	done, mode := make(chan error, 1), l.mode
-	l.flights.Go(func() {
-		_, err, _ := l.shared.Do(fmt.Sprint(mode, key), func() (any, error) { return nil, l.fly(key, mode, memory, fetch) })
-		done <- err
+
+	a := l.archive
+	work := func(ctx context.Context) error { return a.downloadIfNeeded(ctx, d) }
+	if l.mode == Refresh {
+		work = func(ctx context.Context) error { return a.download(ctx, d, a.refreshing) }
+	}
+	err := a.downloads.share(ctx, fmt.Sprint(l.mode, d.key), work)
+
+	// A caller who could have an answer sits through one timeout at most.
+	timedOut := l.hasAnswer && errors.Is(err, context.DeadlineExceeded)
+	if timedOut || errors.Is(err, scraper.Refused) {
+		l.givenUpWith = err
+	}
+	return err
+}
+
+// allowsStale reports whether a stored answer may stand in for one whose
+// download failed with err: the site, the disk or a full queue is at fault.
+func allowsStale(err error) bool {
+	_, fromSite := errors.AsType[*scraper.Error](err)
+	return fromSite || errors.Is(err, miniwatch.Storage) || errors.Is(err, miniwatch.TooSoon)
+}
+
+// freshnessOf describes a stored answer. cause is why it could not be refreshed, or nil.
+func freshnessOf(fetched time.Time, cause error) miniwatch.Freshness {
+	freshness := miniwatch.Freshness{Stale: cause != nil, FetchedAt: fetched}
+	if !errors.Is(cause, ErrNotStored) {
+		freshness.Error = miniwatch.ProblemOf(cause)
+	}
+	return freshness
+}
+
+// answer is what a lookup found.
+type answer[T any] struct {
+	value     T
+	freshness miniwatch.Freshness
+}
+
+// search finds an answer through a lookup.
+type search[T any] func(context.Context, *lookup) (answer[T], error)
+
+// look runs a search in a mode.
+func look[T any](ctx context.Context, a *Archive, mode Mode, find search[T]) (answer[T], error) {
+	if mode != Quick || a.Live() == nil {
+		return find(ctx, a.newLookup(mode))
+	}
+	offline := a.newLookup(Offline)
+	stored, err := find(ctx, offline)
+	if !offline.neededSite {
+		return stored, err
+	}
+	if err != nil {
+		return find(ctx, a.newLookup(Default))
+	}
+	return improveBriefly(ctx, a, stored, find)
+}
+
+// improveBriefly searches in the background, and gives stored if that takes too long.
+func improveBriefly[T any](ctx context.Context, a *Archive, stored answer[T], find search[T]) (answer[T], error) {
+	var better answer[T]
+	done := a.downloads.start(func(ctx context.Context) (err error) {
+		better, err = find(ctx, a.newLookup(Default))
+		return err
 	})
 	select {
 	case err := <-done:
-		return err
+		return better, err
 	case <-ctx.Done():
-		return ctx.Err()
-	case <-impatient:
-		// The request goes on, and clears this if it succeeds after all.
-		slow := &scraper.Error{Kind: scraper.Unreachable, Detail: fmt.Sprintf("Crosshare did not send %s within %s", key, patience)}
-		if order, _ := l.failure(ctx, keyWait); order != nil {
-			return order
+		return answer[T]{}, ctx.Err()
+	case <-time.After(patience):
+		stored.freshness.Stale = true
+		stored.freshness.Error = &miniwatch.Problem{
+			Kind:    scraper.Unreachable,
+			Message: fmt.Sprintf("nothing newer came within %s; the download goes on, so ask again shortly", patience),
 		}
-		return cmp.Or(l.remember(ctx, key, slow, l.live.Now().Add(memory)), error(slow))
+		return stored, nil
 	}
-}
-
-func (a *Archive) fly(key string, mode Mode, memory time.Duration, fetch request) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // no caller's goroutine is here to catch it
-			err = fmt.Errorf("fetching %s panicked: %v", key, cause)
-		}
-	}()
-	ctx, client := a.closing, a.live
-	if mode != Refresh {
-		client = a.polite
-		defer a.awaitTurn(ctx, key)()
-		if recent, err := a.failure(ctx, key); err != nil {
-			return err
-		} else if recent != nil {
-			recent.Detail += "; this failed a moment ago, so only a refresh asks again now"
-			return recent
-		}
-	}
-	err = fetch(ctx, client)
-	failure, ok := errors.AsType[*scraper.Error](err)
-	if !ok {
-		return err
-	}
-	if failure.Kind == scraper.Markup || failure.Kind == scraper.Corrupt {
-		a.noteDrift()
-	}
-	return cmp.Or(a.remember(ctx, key, failure, cmp.Or(failure.RetryAt, client.Now().Add(memory))), err)
-}
-
-// awaitTurn waits for another process that is fetching key, whose result or
-// failure is then found in the store. If it cannot, the cost is one more request.
-func (a *Archive) awaitTurn(ctx context.Context, key string) (done func()) {
-	ctx, cancel := context.WithTimeout(ctx, 2*scraper.Timeout)
-	defer cancel()
-	path := fmt.Sprintf("%s.%08x.lock", a.db.Path(), crc32.ChecksumIEEE([]byte(key)))
-	unlock, err := disk.Lock(ctx, path)
-	if err != nil {
-		return func() {}
-	}
-	return func() {
-		unlock()
-		_ = os.Remove(path)
-	}
-}
-
-// store writes what was fetched under key, and forgets that key's failure.
-func (a *Archive) store(ctx context.Context, key string, write func(*sqlite.Conn) error) error {
-	return a.db.Write(ctx, func(c *sqlite.Conn) error {
-		if err := a.claimSite(c, a.live.BaseURL()); err != nil {
-			return err
-		}
-		if err := c.Exec("DELETE FROM failures WHERE site = ? AND key = ?", a.live.BaseURL(), key); err != nil {
-			return err
-		}
-		return write(c)
-	})
-}
-
-// despite returns the freshness of a stored answer whose refresh failed with err.
-// It returns err itself if that is not the site's or the disk's doing.
-func despite(err error, fetched time.Time) (miniwatch.Freshness, error) {
-	stale := miniwatch.Freshness{Stale: true, FetchedAt: fetched}
-	_, fromSite := errors.AsType[*scraper.Error](err)
-	switch {
-	case errors.Is(err, ErrNotStored):
-	case fromSite, errors.Is(err, miniwatch.Storage):
-		stale.Error = miniwatch.ProblemOf(err)
-	default:
-		return miniwatch.Freshness{}, err
-	}
-	return stale, nil
 }

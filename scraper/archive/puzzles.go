@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,142 +17,191 @@ import (
 // Puzzle returns the puzzle that ref names. The zero Ref gives the newest that
 // can be had, under its true date, with the freshness of the listing. A date
 // never gives another day's puzzle. An id that no stored listing has gives a
-// puzzle with no date.
+// puzzle with the date that its own page gives, if any.
 func (a *Archive) Puzzle(ctx context.Context, ref scraper.Ref, mode Mode) (*puzzle.Puzzle, miniwatch.Freshness, error) {
-	found, freshness, err := a.lookup(mode).find(ctx, ref)
+	found, err := a.findPuzzle(ctx, ref, mode)
 	if err != nil {
 		return nil, miniwatch.Freshness{}, err
 	}
-	p := &puzzle.Puzzle{}
-	if err = json.Unmarshal(found.doc, p); err == nil {
-		err = cmp.Or(p.Date.UnmarshalText([]byte(found.date)), p.Validate())
-	}
+	p, err := found.value.decode()
 	if err != nil {
 		return nil, miniwatch.Freshness{}, a.db.Damaged(err)
 	}
-	return p, freshness, nil
+	return p, found.freshness, nil
 }
 
 // PuzzleJSON is [Archive.Puzzle] as one JSON object, with a "freshness" field.
 // It hands on the stored bytes without decoding them.
 func (a *Archive) PuzzleJSON(ctx context.Context, ref scraper.Ref, mode Mode) ([]byte, miniwatch.Freshness, error) {
-	found, freshness, err := a.lookup(mode).find(ctx, ref)
+	found, err := a.findPuzzle(ctx, ref, mode)
 	if err != nil {
 		return nil, miniwatch.Freshness{}, err
 	}
-	added, err := json.Marshal(struct {
-		Date      string              `json:"date,omitempty"`
-		Freshness miniwatch.Freshness `json:"freshness"`
-	}{found.date, freshness})
-	if err != nil {
-		return nil, miniwatch.Freshness{}, err
-	}
-	return slices.Concat(found.doc[:len(found.doc)-1], []byte(","), added[1:]), freshness, nil
+	doc, err := found.value.encode(found.freshness)
+	return doc, found.freshness, err
 }
 
-// Find returns the entry for a date, asking for its listing if that is needed.
-func (a *Archive) Find(ctx context.Context, date puzzle.Date) (scraper.Entry, error) {
-	return a.lookup(Default).entry(ctx, scraper.Ref{Date: date})
+func (a *Archive) findPuzzle(ctx context.Context, ref scraper.Ref, mode Mode) (answer[storedPuzzle], error) {
+	return look(ctx, a, mode, func(ctx context.Context, l *lookup) (answer[storedPuzzle], error) {
+		switch {
+		case ref.ID != "":
+			return l.puzzleByID(ctx, ref)
+		case !ref.Date.IsZero():
+			return l.puzzleOn(ctx, ref.Date)
+		default:
+			return l.newestPuzzle(ctx)
+		}
+	})
 }
 
 // storedPuzzle is zero if the puzzle is not stored.
 type storedPuzzle struct {
-	doc     []byte
-	date    string
+	doc     []byte // a JSON object, with no date
+	date    puzzle.Date
 	fetched time.Time
 	lossy   bool
 }
 
-func (p storedPuzzle) exact() bool { return len(p.doc) > 0 && !p.lossy }
+func (p storedPuzzle) exists() bool { return len(p.doc) > 0 }
 
-func (a *Archive) stored(ctx context.Context, ref scraper.Ref) (p storedPuzzle, err error) {
-	query, key := "SELECT doc, coalesce((SELECT max(date) FROM entries WHERE id = ?1), ''), fetched, lossy FROM puzzles WHERE id = ?1", ref.ID
-	if !ref.Date.IsZero() {
-		query, key = "SELECT puzzles.doc, date, fetched, lossy FROM entries JOIN puzzles USING (id) WHERE date = ?", ref.Date.String()
-	}
-	err = a.db.Read(ctx, func(c *sqlite.Conn) error {
-		_, err := sqlite.Found(c.Row(query, key).Scan(&p.doc, &p.date, sqlite.Time(&p.fetched), &p.lossy))
-		return err
-	})
-	return p, err
+func (p storedPuzzle) isExact() bool { return p.exists() && !p.lossy }
+
+// answer hands the puzzle over. cause is why it could not be refreshed, or nil.
+func (p storedPuzzle) answer(cause error) answer[storedPuzzle] {
+	return answer[storedPuzzle]{value: p, freshness: freshnessOf(p.fetched, cause)}
 }
 
-func (l *lookup) find(ctx context.Context, ref scraper.Ref) (storedPuzzle, miniwatch.Freshness, error) {
-	if ref.ID == "" && ref.Date.IsZero() {
-		return l.newest(ctx)
+func (p storedPuzzle) decode() (*puzzle.Puzzle, error) {
+	decoded := &puzzle.Puzzle{}
+	if err := json.Unmarshal(p.doc, decoded); err != nil {
+		return nil, err
 	}
-	if ref.ID != "" {
-		ref.Date = puzzle.Date{}
-	}
-	stored, err := l.stored(ctx, ref)
-	if err != nil || stored.exact() && l.mode != Refresh {
-		return stored, miniwatch.Freshness{FetchedAt: stored.fetched}, err
-	}
-	entry, err := l.entry(ctx, ref)
+	decoded.Date = p.date
+	return decoded, decoded.Validate()
+}
+
+func (p storedPuzzle) encode(freshness miniwatch.Freshness) ([]byte, error) {
+	added, err := json.Marshal(struct {
+		Date      puzzle.Date         `json:"date,omitzero"`
+		Freshness miniwatch.Freshness `json:"freshness"`
+	}{Date: p.date, Freshness: freshness})
 	if err != nil {
-		return stored, miniwatch.Freshness{}, err
+		return nil, err
 	}
-	return l.refreshPuzzle(ctx, entry)
+	// Two objects become one without the brace that ends the first and the one that starts the second.
+	return slices.Concat(p.doc[:len(p.doc)-1], []byte(","), added[1:]), nil
 }
 
-func (l *lookup) entry(ctx context.Context, ref scraper.Ref) (scraper.Entry, error) {
-	if ref.ID != "" {
-		listed, err := l.latest(ctx, "id = ?", ref.ID)
-		return cmp.Or(listed.Entry, scraper.Entry{ID: ref.ID, URL: ref.URL}), err
-	}
-	if ref.Date.After(puzzle.DateOf(l.now)) {
-		return scraper.Entry{}, l.live.NoMini(ref.Date)
-	}
-	listed, err := l.On(ctx, ref.Date)
-	if err != nil || listed.ID != "" {
-		return listed.Entry, err
-	}
-	freshness, cause, err := l.refreshMonth(ctx, scraper.MonthOf(ref.Date), ref.Date)
-	if err != nil {
-		return scraper.Entry{}, err
-	}
-	if listed, err = l.On(ctx, ref.Date); err != nil || listed.ID != "" {
-		return listed.Entry, err
-	}
-	if cause != nil && freshness.FetchedAt.Before(ref.Date.End()) {
-		return scraper.Entry{}, cause // the listing is too old to say that the day had none
-	}
-	return scraper.Entry{}, l.live.NoMini(ref.Date)
-}
+const (
+	selectPuzzleOn = "SELECT puzzles.doc, date, fetched, lossy FROM entries JOIN puzzles USING (id) WHERE date = ?"
+	// The page's own date stands in for a listing's, unless that day is known to have lost the puzzle.
+	selectPuzzleByID = `SELECT doc, coalesce(
+			(SELECT max(date) FROM entries WHERE id = ?1),
+			iif(EXISTS (SELECT 1 FROM former_ids WHERE date = page_date AND id = ?1), '', page_date)
+		), fetched, lossy FROM puzzles WHERE id = ?1`
+)
 
-// refreshPuzzle fetches a puzzle unless its exact copy is stored.
-func (l *lookup) refreshPuzzle(ctx context.Context, entry scraper.Entry) (storedPuzzle, miniwatch.Freshness, error) {
-	ref := scraper.Ref{ID: entry.ID, Date: entry.Date}
-	before, err := l.stored(ctx, ref)
-	if err != nil || before.exact() && l.mode != Refresh || before.lossy && l.mode == Offline {
-		return before, miniwatch.Freshness{FetchedAt: before.fetched}, err
-	}
-	l.hasAnswer = l.hasAnswer || before.doc != nil
-	key, force := "puzzle "+entry.ID, l.mode == Refresh
-	cause := l.ask(ctx, key, func(ctx context.Context, client *scraper.Client) error {
-		now, err := l.stored(ctx, ref)
-		if err != nil || !force && (now.exact() || before.doc == nil && now.lossy) { // another caller got it meanwhile
-			return err
-		}
-		return l.fetchPuzzle(ctx, client, key, entry, now)
+func (a *Archive) readPuzzle(ctx context.Context, selection, key string) (storedPuzzle, error) {
+	return query(ctx, a, func(c *sqlite.Conn) (p storedPuzzle, err error) {
+		row := c.Row(selection, key)
+		_, err = sqlite.Found(row.Scan(&p.doc, a.dateColumn(&p.date), sqlite.Time(&p.fetched), &p.lossy))
+		return p, err
 	})
-	if cause == nil {
-		after, err := l.stored(ctx, scraper.Ref{ID: entry.ID})
-		after.date = cmp.Or(entry.Date.String(), after.date)
-		return after, miniwatch.Freshness{FetchedAt: after.fetched}, err
-	}
-	if before.doc == nil {
-		return before, miniwatch.Freshness{}, cause
-	}
-	freshness, err := despite(cause, before.fetched)
-	return before, freshness, err
 }
 
-func (a *Archive) fetchPuzzle(ctx context.Context, client *scraper.Client, key string, entry scraper.Entry, stored storedPuzzle) error {
+// suffices reports whether a stored puzzle can be handed over with no request.
+func (l *lookup) suffices(stored storedPuzzle) bool { return stored.isExact() && l.mode != Refresh }
+
+func (l *lookup) puzzleByID(ctx context.Context, ref scraper.Ref) (answer[storedPuzzle], error) {
+	stored, err := l.archive.readPuzzle(ctx, selectPuzzleByID, ref.ID)
+	if err != nil || l.suffices(stored) {
+		return stored.answer(nil), err
+	}
+	listed, err := l.archive.latest(ctx, "id = ?", ref.ID)
+	if err != nil {
+		return answer[storedPuzzle]{}, err
+	}
+	if listed.ID == "" {
+		return l.refreshPuzzle(ctx, scraper.Entry{ID: ref.ID, URL: ref.URL})
+	}
+	return l.refreshPuzzle(ctx, listed.Entry)
+}
+
+func (l *lookup) puzzleOn(ctx context.Context, date puzzle.Date) (answer[storedPuzzle], error) {
+	stored, err := l.archive.readPuzzle(ctx, selectPuzzleOn, date.String())
+	if err != nil || l.suffices(stored) {
+		return stored.answer(nil), err
+	}
+	l.hasAnswer = stored.exists()
+
+	listed, err := l.entryOn(ctx, date)
+	if err != nil {
+		return answer[storedPuzzle]{}, err
+	}
+	found, err := l.refreshPuzzle(ctx, listed.value)
+	if err != nil {
+		return answer[storedPuzzle]{}, err
+	}
+	// The puzzle may be fresh, and yet no longer be that day's.
+	if !found.freshness.Stale && listed.freshness.Error != nil {
+		found.freshness = listed.freshness
+	}
+	return found, nil
+}
+
+// refreshPuzzle fetches an entry's puzzle, unless its stored copy suffices.
+func (l *lookup) refreshPuzzle(ctx context.Context, entry scraper.Entry) (answer[storedPuzzle], error) {
+	before, err := l.archive.puzzleOf(ctx, entry)
+	if err != nil || l.suffices(before) {
+		return before.answer(nil), err
+	}
+	l.hasAnswer = l.hasAnswer || before.exists()
+
+	cause := l.ask(ctx, l.archive.puzzleDownload(entry, before))
+	switch {
+	case cause == nil:
+		after, err := l.archive.puzzleOf(ctx, entry)
+		return after.answer(nil), err
+	case !before.exists() || !allowsStale(cause):
+		return answer[storedPuzzle]{}, cause
+	case errors.Is(cause, ErrNotStored): // a lossy copy is no older for being read offline
+		return before.answer(nil), nil
+	default:
+		return before.answer(cause), nil
+	}
+}
+
+// puzzleOf returns an entry's stored puzzle, under the entry's date if it has one.
+func (a *Archive) puzzleOf(ctx context.Context, entry scraper.Entry) (storedPuzzle, error) {
+	stored, err := a.readPuzzle(ctx, selectPuzzleByID, entry.ID)
+	if !entry.Date.IsZero() {
+		stored.date = entry.Date
+	}
+	return stored, err
+}
+
+func puzzleKey(id string) string { return "puzzle " + id }
+
+func (a *Archive) puzzleDownload(entry scraper.Entry, before storedPuzzle) download {
+	return download{
+		key: puzzleKey(entry.ID),
+		isNeeded: func(ctx context.Context) (bool, error) {
+			now, err := a.puzzleOf(ctx, entry)
+			justArrived := now.exists() && !before.exists()
+			return !now.isExact() && !justArrived, err
+		},
+		fetch: func(ctx context.Context, client *scraper.Client) error {
+			return a.fetchPuzzle(ctx, client, entry, before)
+		},
+	}
+}
+
+func (a *Archive) fetchPuzzle(ctx context.Context, client *scraper.Client, entry scraper.Entry, old storedPuzzle) error {
 	fetch := client.Puzzle
-	if stored.doc != nil {
+	if old.exists() {
 		fetch = client.Page // the export could not improve on what we have
 	}
+	entry.Date = puzzle.Date{} // so that we learn the date that the page gives
 	p, err := fetch(ctx, entry)
 	if err != nil {
 		return err
@@ -161,77 +209,35 @@ func (a *Archive) fetchPuzzle(ctx context.Context, client *scraper.Client, key s
 	if p.Lossy {
 		a.noteDrift()
 	}
+
+	row := puzzleRow{id: p.ID, fetched: client.Now(), lossy: p.Lossy, pageDate: p.Date}
 	p.Date = puzzle.Date{}
-	doc, err := json.Marshal(p)
+	row.doc, err = json.Marshal(p)
 	if err != nil {
 		return err
 	}
-	if _, unknown, _ := jsondoc.Split[puzzle.Puzzle](stored.doc); unknown != nil {
-		doc = jsondoc.Overlay(unknown, doc)
+	// A refresh also mends a stored copy that cannot be read, which has no fields to keep.
+	if _, unknown, _ := jsondoc.Split[puzzle.Puzzle](old.doc); unknown != nil {
+		row.doc = jsondoc.Overlay(unknown, row.doc)
 	}
-	return a.store(ctx, key, func(c *sqlite.Conn) error {
-		return c.Exec(upsertPuzzle+"WHERE excluded.lossy <= lossy", p.ID, sqlite.Micros(client.Now()), p.Lossy, doc, nil)
-	})
+	return a.save(ctx, puzzleKey(entry.ID), row.write)
 }
 
-const upsertPuzzle = `INSERT INTO puzzles (id, fetched, lossy, doc, extra) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO
-	UPDATE SET fetched = excluded.fetched, lossy = excluded.lossy, doc = excluded.doc, extra = coalesce(excluded.extra, extra) `
-
-func (l *lookup) newest(ctx context.Context) (storedPuzzle, miniwatch.Freshness, error) {
-	fallback, err := l.newestSaved(ctx, puzzle.DateOf(l.now))
-	if err != nil {
-		return storedPuzzle{}, miniwatch.Freshness{}, err
-	}
-	l.hasAnswer = fallback.Saved
-	found, freshness, cause := l.newestListed(ctx)
-	if cause == nil || !fallback.Saved {
-		return found, freshness, cause
-	}
-	month, err := l.month(ctx, scraper.MonthOf(fallback.Date))
-	if err != nil {
-		return storedPuzzle{}, miniwatch.Freshness{}, err
-	}
-	if freshness, err = despite(cause, month.fetched); err != nil {
-		return storedPuzzle{}, miniwatch.Freshness{}, err
-	}
-	found, err = l.stored(ctx, scraper.Ref{Date: fallback.Date})
-	return found, freshness, err
+// puzzleRow is a puzzle on its way into the archive.
+type puzzleRow struct {
+	id       string
+	fetched  time.Time
+	lossy    bool
+	pageDate puzzle.Date
+	doc      []byte
+	extra    []byte
 }
 
-// newestListed returns the newest mini of this month or the last.
-func (l *lookup) newestListed(ctx context.Context) (storedPuzzle, miniwatch.Freshness, error) {
-	today := puzzle.DateOf(l.now)
-	var (
-		freshness miniwatch.Freshness
-		stale     error
-	)
-	for _, last := range []puzzle.Date{today, scraper.MonthOf(today).Add(-1).Last()} {
-		month := scraper.MonthOf(last)
-		listed, cause, err := l.refreshMonth(ctx, month, last)
-		if err != nil {
-			return storedPuzzle{}, miniwatch.Freshness{}, cmp.Or(stale, err)
-		}
-		if stale == nil {
-			freshness, stale = listed, cause
-		}
-		if errors.Is(stale, scraper.Refused) || l.hasAnswer && !time.Now().Before(l.giveUp) {
-			l.mode = Offline
-		}
-		entry, err := l.latest(ctx, "date BETWEEN ? AND ?", month.Day(1).String(), last.String())
-		if err != nil {
-			return storedPuzzle{}, miniwatch.Freshness{}, err
-		}
-		if entry.ID == "" {
-			continue
-		}
-		found, own, err := l.refreshPuzzle(ctx, entry.Entry)
-		if errors.Is(err, ErrNotStored) {
-			err = cmp.Or(stale, err)
-		}
-		if own.Stale && !freshness.Stale {
-			freshness = own
-		}
-		return found, freshness, err
-	}
-	return storedPuzzle{}, miniwatch.Freshness{}, cmp.Or(stale, l.live.NoRecentMini())
+// write never puts a lossy copy in place of an exact one.
+func (r puzzleRow) write(c *sqlite.Conn) error {
+	return c.Exec(`INSERT INTO puzzles (id, fetched, lossy, page_date, doc, extra) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET fetched = excluded.fetched, lossy = excluded.lossy, page_date = excluded.page_date,
+			doc = excluded.doc, extra = coalesce(excluded.extra, extra)
+		WHERE excluded.lossy <= lossy`,
+		r.id, sqlite.Micros(r.fetched), r.lossy, r.pageDate.String(), r.doc, r.extra)
 }

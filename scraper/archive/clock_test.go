@@ -1,0 +1,84 @@
+package archive_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/fixtures"
+	. "github.com/miniwatch/miniwatch/internal/base/testkit"
+	"github.com/miniwatch/miniwatch/scraper"
+	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
+)
+
+const fiveDays = 5 * 24 * time.Hour
+
+// fast is another process, whose clock is ahead.
+func (w *world) fast(lead time.Duration) *archive.Archive {
+	return w.process(scraper.Config{Now: func() time.Time { return time.Now().Add(lead) }})
+}
+
+func (w *world) isGap(date puzzle.Date) bool { return Must(w.Gaps(w.t.Context())).Has(date) }
+
+func TestFastClockMakesNoGap(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.site.Skip(december.Day(4).Start())
+		Must(w.fast(fiveDays).Listing(t.Context(), december, archive.Default))
+		Equal(t, "a true gap", w.isGap(december.Day(4)), true)
+		Equal(t, "a gap while the stamp is ahead", w.isGap(december.Day(17)), false)
+
+		time.Sleep(fiveDays + time.Minute)
+		Equal(t, "a gap once the stamp has passed", w.isGap(december.Day(17)), false)
+		p, _ := w.get(day(17), archive.Default)
+		Equal(t, "date", p.Date, december.Day(17))
+	})
+}
+
+func TestScheduledMinisDoNotVouchForAFastClock(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.sendsDate = true
+		w.site.SetDelay(-fiveDays)
+		w.site.Skip(december.Day(17).Start())
+		Must(w.fast(fiveDays).Listing(t.Context(), december, archive.Default))
+		Equal(t, "a gap on a day that has not begun", w.isGap(december.Day(17)), false)
+	})
+}
+
+func TestLastDayBecomesAGapOnEvidence(t *testing.T) {
+	t.Run("the site's clock", func(t *testing.T) {
+		inWorld(t, func(t *testing.T, w *world) {
+			w.sendsDate = true
+			w.site.Skip(november.Last().Start())
+			w.list(november, archive.Default)
+			Equal(t, "gap", w.isGap(november.Last()), true)
+		})
+	})
+	t.Run("a later mini", func(t *testing.T) {
+		inWorld(t, func(t *testing.T, w *world) {
+			w.site.Skip(november.Last().Start())
+			w.list(december, archive.Default)
+			w.list(november, archive.Default)
+			Equal(t, "gap", w.isGap(november.Last()), true)
+		})
+	})
+}
+
+func TestFailureUnderAFastClockDoesNotComeBack(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.site.Break(fixtures.Fault{Status: 501, Times: 1})
+		w.site.Break(fixtures.Fault{Status: 429, Header: http.Header{"Retry-After": {"86400"}}, Times: 1})
+		fast := w.fast(fiveDays)
+		for _, month := range []scraper.Month{november, december} {
+			_, err := fast.Listing(t.Context(), month, archive.Default)
+			Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
+		}
+		w.get(newest, archive.Default)
+
+		time.Sleep(fiveDays + time.Second)
+		w.list(november, archive.Default)
+		p, _ := w.get(newest, archive.Default)
+		Equal(t, "newest", p.Date, december.Day(20))
+	})
+}
