@@ -41,6 +41,9 @@ type Config struct {
 	Contact string
 	// Pace is the gap between requests after a burst of 4. It defaults to [DefaultPace].
 	Pace time.Duration
+	// NoRetry makes one attempt a request and waits out no Retry-After, as suits
+	// a Transport that answers from a recording.
+	NoRetry bool
 	// Transport defaults to [http.DefaultTransport].
 	Transport http.RoundTripper
 	// Now defaults to [time.Now].
@@ -52,6 +55,7 @@ type Client struct {
 	base      *url.URL
 	contact   string
 	pace      time.Duration
+	noRetry   bool
 	transport http.RoundTripper
 	gate      gate.Gate
 	now       func() time.Time
@@ -70,6 +74,7 @@ func New(config Config) (*Client, error) {
 		base:      base,
 		contact:   config.Contact,
 		pace:      cmp.Or(config.Pace, DefaultPace),
+		noRetry:   config.NoRetry,
 		transport: cmp.Or(config.Transport, http.DefaultTransport),
 		gate:      &gate.Memory{},
 		now:       clock.OrSystem(config.Now),

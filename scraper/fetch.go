@@ -175,7 +175,7 @@ func (c *call) checkRedirect(req *http.Request, via []*http.Request) error {
 
 func (c *call) checkRetry(ctx context.Context, resp *http.Response, err error) (bool, error) {
 	mayPass := c.stopped == nil && c.failure != nil && c.failure.Kind == Unreachable
-	if !mayPass {
+	if !mayPass || c.client.noRetry {
 		return false, nil
 	}
 	hasTime := time.Until(c.deadline) > retryWaits.Max

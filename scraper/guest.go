@@ -56,7 +56,7 @@ func (c *Client) awaitHold(ctx context.Context) error {
 		return nil
 	}
 	wait := hold.RetryAt.Sub(now)
-	if hold.RetryAt.IsZero() || wait > maxWait {
+	if hold.RetryAt.IsZero() || wait > maxWait || c.noRetry {
 		return &Error{Kind: hold.Kind, URL: hold.URL, Status: hold.Status, Detail: hold.Detail, RetryAt: hold.RetryAt}
 	}
 	return clock.Sleep(ctx, wait)

@@ -33,6 +33,8 @@ type Listing struct {
 	// Entries is newest first. It is empty if the month has no minis, which
 	// Crosshare says with a 404, or if NotModified is set.
 	Entries []Entry
+	// Cards is the month as the page's visible cards show it. Its URLs are paths.
+	Cards []Entry
 	// Drift is set if one route broke, or the two disagree.
 	Drift *Error
 
@@ -97,6 +99,7 @@ func (c *Client) fetchListing(ctx context.Context, month Month, etag string) (*L
 	if page.Drift != nil {
 		listing.Drift = resp.fail(Markup, page.Drift)
 	}
+	listing.Cards = page.Cards
 	root := c.BaseURL()
 	for _, entry := range page.Entries {
 		entry.URL = root + entry.URL
@@ -131,7 +134,9 @@ func (c *Client) Recent(ctx context.Context) (*Listing, error) {
 
 func (l *Listing) dropAfter(last puzzle.Date) {
 	listed := len(l.Entries)
-	l.Entries = slices.DeleteFunc(l.Entries, func(e Entry) bool { return e.Date.After(last) })
+	isLater := func(e Entry) bool { return e.Date.After(last) }
+	l.Entries = slices.DeleteFunc(l.Entries, isLater)
+	l.Cards = slices.DeleteFunc(l.Cards, isLater)
 	if len(l.Entries) < listed {
 		l.ETag = "" // it stands for the whole page
 	}

@@ -84,8 +84,11 @@ func FuzzPages(f *testing.F) {
 		month := Month{2026, time.December}
 		listing, err := ParseListing(page, month)
 		Equal(t, "an empty success", err == nil && len(listing.Entries) == 0, false)
-		Must(ordered(listing.Entries, month))
-		if p, err := parsePage(page, id); err == nil {
+		for i, entry := range listing.Entries {
+			Equal(t, "a day of the month", entry.Date.Valid() && MonthOf(entry.Date) == month, true)
+			Equal(t, "newest first", i == 0 || listing.Entries[i-1].Date.After(entry.Date), true)
+		}
+		if p, err := ParsePuzzlePage(page, id); err == nil {
 			Must(p.Encode(p.BestFormat()))
 		}
 	})

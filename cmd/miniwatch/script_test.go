@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -30,6 +31,18 @@ func TestScripts(t *testing.T) {
 		// break SERVICE STATUS [PATH]
 		"break": func(_ *testscript.TestScript, w *world, args []string) {
 			w.switches(args[0]).Break(fixtures.Fault{Status: Must(strconv.Atoi(args[1])), Path: strings.Join(args[2:], "")})
+		},
+		// refuse makes Crosshare give its own 403.
+		"refuse": func(_ *testscript.TestScript, w *world, _ []string) { w.site.Break(fixtures.Refusal()) },
+		// publish DATE OTHER gives DATE the mini of the day OTHER, which is left with none.
+		"publish": func(_ *testscript.TestScript, w *world, args []string) {
+			other := Time(args[1] + "T00:00:00Z")
+			w.site.Publish(Time(args[0]+"T00:00:00Z"), fixtures.Daily(other))
+			w.site.Skip(other)
+		},
+		// latency DURATION slows each answer of Crosshare.
+		"latency": func(_ *testscript.TestScript, w *world, args []string) {
+			w.site.SetLatency(Must(time.ParseDuration(args[0])))
 		},
 		"mend": func(_ *testscript.TestScript, w *world, args []string) {
 			w.switches(args[0]).Mend()
