@@ -14,7 +14,8 @@ import (
 )
 
 type getCmd struct {
-	When   words  `arg:"" optional:"" help:"today, yesterday, a date, an id, a link or a month. The default is the newest mini."`
+	When words `arg:"" optional:"" help:"today, yesterday, a date, an id, a link or a month; else the newest mini."`
+
 	Output string `short:"o" placeholder:"FILE|DIR/|-" help:"Where to save. The default is the current folder."`
 	Format string `placeholder:"puz|ipuz|json" help:"The default is puz, or ipuz where .puz cannot hold the puzzle."`
 	offlineFlag
@@ -36,18 +37,11 @@ func (cmd getCmd) Run(c *cli) error {
 		return err
 	}
 	saved, err := a.Puzzles.Get(c.ctx, req)
-	if err != nil && miniwatch.ProblemOf(err).Kind != miniwatch.Incomplete {
+	if err != nil && miniwatch.KindOf(err) != miniwatch.Incomplete {
 		return err
 	}
 	c.noteStale(saved.Freshness)
-	for _, skip := range saved.Skipped {
-		note("skipped %s (%s): %s", skip.Date, skip.Kind, skip.Message)
-	}
-	for _, file := range saved.Files {
-		if file.Lossy {
-			note("lossy: %s came from Crosshare's export, which can lose shading and circles", file.Path)
-		}
-	}
+	noteShortfalls(saved)
 	if req.Stream != nil {
 		return nil
 	}
@@ -58,26 +52,44 @@ func (cmd getCmd) Run(c *cli) error {
 	})
 }
 
-func (cmd getCmd) request(c *cli) (req app.GetRequest, err error) {
-	req = app.GetRequest{When: cmd.When.String(), Output: cmd.Output, Mode: cmd.mode(), Force: cmd.Force}
-	switch {
-	case cmd.Refresh && cmd.Offline:
-		return req, fail.Usage("--refresh and --offline contradict each other; use one")
-	case cmd.Output == "-" && c.JSON:
-		return req, fail.Usage("-o - and --json both write to stdout; use --format json for the puzzle itself")
-	case cmd.Refresh:
+func noteShortfalls(saved app.Saved) {
+	for _, skip := range saved.Skipped {
+		note("skipped %s (%s): %s", skip.Date, skip.Kind, skip.Message)
+	}
+	for _, file := range saved.Files {
+		if file.Lossy {
+			note("lossy: %s came from Crosshare's export, which can lose shading and circles", file.Path)
+		}
+	}
+}
+
+func (cmd getCmd) request(c *cli) (app.GetRequest, error) {
+	streams := cmd.Output == "-"
+	if cmd.Refresh && cmd.Offline {
+		return app.GetRequest{}, fail.Usage("--refresh and --offline contradict each other; use one")
+	}
+	if streams && c.JSON {
+		return app.GetRequest{}, fail.Usage("-o - and --json both write to stdout; use --format json for the puzzle itself")
+	}
+
+	req := app.GetRequest{When: cmd.When.String(), Output: cmd.Output, Mode: cmd.mode(), Force: cmd.Force}
+	if cmd.Refresh {
 		req.Mode = archive.Refresh
 	}
-	if cmd.Output == "-" {
+	if streams {
 		req.Stream = toStdout
 	}
 	if isTerminal(os.Stderr) {
 		req.Progress = progressBar()
 	}
 	if cmd.Format != "" {
-		req.Format, err = puzzle.ParseFormat(cmd.Format)
+		format, err := puzzle.ParseFormat(cmd.Format)
+		if err != nil {
+			return app.GetRequest{}, fail.Mark(miniwatch.Usage, err)
+		}
+		req.Format = format
 	}
-	return req, fail.Mark(miniwatch.Usage, err)
+	return req, nil
 }
 
 func toStdout(file []byte, format puzzle.Format) error {
@@ -91,11 +103,16 @@ func toStdout(file []byte, format puzzle.Format) error {
 	return err
 }
 
+// progressBar draws nothing until it is first called, so a single puzzle gets no bar.
 func progressBar() func(done, total int) {
 	var bar *progressbar.ProgressBar
 	return func(done, total int) {
 		if bar == nil {
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+			bar = progressbar.NewOptions(total,
+				progressbar.OptionSetWriter(os.Stderr),
+				progressbar.OptionShowCount(),
+				progressbar.OptionClearOnFinish(),
+			)
 		}
 		_ = bar.Set(done)
 	}

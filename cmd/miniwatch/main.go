@@ -28,10 +28,11 @@ const (
 type grammar struct {
 	globals
 
-	Get    getCmd    `cmd:"" group:"Puzzles" help:"Save a mini, or a month of them."`
-	Show   showCmd   `cmd:"" group:"Puzzles" help:"Draw a puzzle's grid and clues."`
-	List   listCmd   `cmd:"" group:"Puzzles" help:"List a month's minis."`
-	Months monthsCmd `cmd:"" group:"Puzzles" help:"Show what is stored of each month."`
+	Get      getCmd      `cmd:"" group:"Puzzles" help:"Save a mini, or a month of them."`
+	Show     showCmd     `cmd:"" group:"Puzzles" help:"Draw a puzzle's grid and clues."`
+	List     listCmd     `cmd:"" group:"Puzzles" help:"List a month's minis."`
+	Months   monthsCmd   `cmd:"" group:"Puzzles" help:"Show what is stored of each month."`
+	Registry registryCmd `cmd:"" group:"Puzzles" help:"Print each day's canonical id, with no request."`
 
 	Canary canaryCmd `cmd:"" group:"Watching" help:"Check Crosshare once, and report to GitHub."`
 	Serve  serveCmd  `cmd:"" group:"Watching" help:"Run the daemon: canary, delivery, status page and API."`

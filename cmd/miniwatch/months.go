@@ -22,11 +22,11 @@ func (monthsCmd) Run(c *cli) error {
 	return report(c, months, func(p printer) {
 		p.row("MONTH", "LISTED", "SAVED", "FETCHED")
 		for _, m := range months.Months {
-			listed, fetched := "unknown", "never"
-			if m.Listed != nil {
-				listed, fetched = strconv.Itoa(*m.Listed), text.Relative(m.FetchedAt, a.Now())
+			if m.Listed == nil {
+				p.row(m.Month.String(), "unknown", "0", "never")
+				continue
 			}
-			p.row(m.Month.String(), listed, strconv.Itoa(m.Saved), fetched)
+			p.row(m.Month.String(), strconv.Itoa(*m.Listed), strconv.Itoa(m.Saved), text.Relative(m.FetchedAt, a.Now()))
 		}
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/lazy"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -17,18 +16,25 @@ import (
 
 // Puzzles is the use cases that read and save puzzles.
 type Puzzles struct {
+	Registry *Registry
+
 	archive *lazy.Store[*archive.Archive]
 	client  *scraper.Client
 	log     *slog.Logger
 }
 
 func newPuzzles(config Config, dir *DataDir, client *scraper.Client) *Puzzles {
-	return &Puzzles{archive: dir.archive, client: client, log: config.Logger}
+	return &Puzzles{
+		Registry: &Registry{archive: dir.archive, client: client},
+		archive:  dir.archive,
+		client:   client,
+		log:      config.Logger,
+	}
 }
 
 // Drift receives a value after a download met something that the canary should look at.
-func (u *Puzzles) Drift(ctx context.Context) (<-chan struct{}, error) {
-	store, err := u.archive.Get(ctx)
+func (p *Puzzles) Drift(ctx context.Context) (<-chan struct{}, error) {
+	store, err := p.archive.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,17 +42,29 @@ func (u *Puzzles) Drift(ctx context.Context) (<-chan struct{}, error) {
 }
 
 // Gaps returns the days that are known to have had no mini. It makes no request.
-func (u *Puzzles) Gaps(ctx context.Context) (archive.Gaps, error) {
-	store, err := u.archive.Get(ctx)
+func (p *Puzzles) Gaps(ctx context.Context) (archive.Gaps, error) {
+	store, err := p.archive.Get(ctx)
 	if err != nil {
 		return archive.Gaps{}, err
 	}
 	return store.Gaps(ctx)
 }
 
+// Around returns the nearest days before and after date that may have a mini.
+// Each is zero if there is none. It makes no request.
+func (p *Puzzles) Around(ctx context.Context, date puzzle.Date) (before, after puzzle.Date, err error) {
+	store, err := p.archive.Get(ctx)
+	if err != nil {
+		return puzzle.Date{}, puzzle.Date{}, err
+	}
+	return store.Around(ctx, date)
+}
+
 // Puzzle returns the puzzle that a typed WHEN names.
-func (u *Puzzles) Puzzle(ctx context.Context, when string, mode archive.Mode) (*puzzle.Puzzle, miniwatch.Freshness, error) {
-	store, ref, err := u.locate(ctx, when)
+func (p *Puzzles) Puzzle(
+	ctx context.Context, when string, mode archive.Mode,
+) (*puzzle.Puzzle, miniwatch.Freshness, error) {
+	store, ref, err := p.locate(ctx, when)
 	if err != nil {
 		return nil, miniwatch.Freshness{}, err
 	}
@@ -54,30 +72,33 @@ func (u *Puzzles) Puzzle(ctx context.Context, when string, mode archive.Mode) (*
 }
 
 // PuzzleJSON is [Puzzles.Puzzle] as JSON.
-func (u *Puzzles) PuzzleJSON(ctx context.Context, when string, mode archive.Mode) ([]byte, miniwatch.Freshness, error) {
-	store, ref, err := u.locate(ctx, when)
+func (p *Puzzles) PuzzleJSON(ctx context.Context, when string, mode archive.Mode) ([]byte, miniwatch.Freshness, error) {
+	store, ref, err := p.locate(ctx, when)
 	if err != nil {
 		return nil, miniwatch.Freshness{}, err
 	}
 	return store.PuzzleJSON(ctx, ref, mode)
 }
 
-func (u *Puzzles) locate(ctx context.Context, when string) (*archive.Archive, scraper.Ref, error) {
-	ref, err := u.client.ParseRef(when)
+func (p *Puzzles) locate(ctx context.Context, when string) (*archive.Archive, scraper.Ref, error) {
+	ref, err := p.client.ParseRef(when)
 	if err != nil {
-		return nil, ref, fail.Mark(miniwatch.Usage, err)
+		return nil, scraper.Ref{}, err
 	}
-	store, err := u.archive.Get(ctx)
+	store, err := p.archive.Get(ctx)
 	return store, ref, err
 }
 
 // IsFile reports whether a typed argument means a file rather than a WHEN.
-func (u *Puzzles) IsFile(arg string) bool {
-	if _, err := u.client.ParseRef(arg); err == nil {
+func (p *Puzzles) IsFile(arg string) bool {
+	if _, err := p.client.ParseRef(arg); err == nil {
 		return false
 	}
-	info, err := os.Stat(arg)
-	return err == nil && !info.IsDir() || formatOf(arg) != "" && !strings.Contains(arg, "://")
+	if info, err := os.Stat(arg); err == nil && !info.IsDir() {
+		return true
+	}
+	isLink := strings.Contains(arg, "://")
+	return formatOf(arg) != "" && !isLink
 }
 
 // formatOf returns the format that a file's extension names, or "".
@@ -87,12 +108,12 @@ func formatOf(path string) puzzle.Format {
 }
 
 // Listing returns a typed month, or this one for "".
-func (u *Puzzles) Listing(ctx context.Context, typed string, mode archive.Mode) (archive.Listing, error) {
-	month, err := u.ParseMonth(typed)
+func (p *Puzzles) Listing(ctx context.Context, typed string, mode archive.Mode) (archive.Listing, error) {
+	month, err := p.ParseMonth(typed)
 	if err != nil {
 		return archive.Listing{}, err
 	}
-	store, err := u.archive.Get(ctx)
+	store, err := p.archive.Get(ctx)
 	if err != nil {
 		return archive.Listing{}, err
 	}
@@ -100,12 +121,11 @@ func (u *Puzzles) Listing(ctx context.Context, typed string, mode archive.Mode) 
 }
 
 // ParseMonth reads a typed month, or gives this one for "".
-func (u *Puzzles) ParseMonth(typed string) (scraper.Month, error) {
+func (p *Puzzles) ParseMonth(typed string) (scraper.Month, error) {
 	if typed == "" {
-		return scraper.MonthOf(u.client.Today()), nil
+		return scraper.MonthOf(p.client.Today()), nil
 	}
-	month, err := scraper.ParseMonth(typed)
-	return month, fail.Mark(miniwatch.Usage, err)
+	return scraper.ParseMonth(typed)
 }
 
 // Months is what is stored of each month.
@@ -113,12 +133,12 @@ type Months struct {
 	Months []archive.MonthCount `json:"months"`
 }
 
-// Months makes no request.
-func (u *Puzzles) Months(ctx context.Context) (Months, error) {
-	store, err := u.archive.Get(ctx)
+// Months counts what is stored. It makes no request.
+func (p *Puzzles) Months(ctx context.Context) (Months, error) {
+	store, err := p.archive.Get(ctx)
 	if err != nil {
 		return Months{}, err
 	}
 	months, err := store.Months(ctx)
-	return Months{months}, err
+	return Months{Months: months}, err
 }

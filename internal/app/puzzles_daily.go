@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -10,6 +11,7 @@ import (
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
+// missedDays is how far back the daily download fills in.
 const missedDays = 7
 
 // Daily is the daily download. It remembers pack puzzles, so as to ask for each once.
@@ -20,7 +22,7 @@ type Daily struct {
 }
 
 // Daily returns a new daily download.
-func (u *Puzzles) Daily() *Daily { return &Daily{puzzles: u} }
+func (p *Puzzles) Daily() *Daily { return &Daily{puzzles: p, withheld: map[puzzle.Date]bool{}} }
 
 // Fetch stores today's mini and those missed in the past week. Its error is
 // today's: the other days get another try tomorrow.
@@ -29,32 +31,48 @@ func (d *Daily) Fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if d.withheld == nil {
-		d.withheld = map[puzzle.Date]bool{}
-	}
-	today, site := d.puzzles.client.Today(), siteHealth{}
-	delete(d.withheld, today.AddDays(-missedDays-1))
-	fetch := func(date puzzle.Date) error {
-		gaps, err := store.Gaps(ctx)
-		if err != nil || gaps.Has(date) || d.withheld[date] {
-			return err
-		}
-		if _, _, err = site.fetch(ctx, store, date, archive.Default); errors.Is(err, scraper.Withheld) {
-			d.withheld[date] = true
-			return nil
-		}
-		return err
-	}
-	todays := fetch(today)
+	today := d.puzzles.client.Today()
+	maps.DeleteFunc(d.withheld, func(date puzzle.Date, _ bool) bool { return today.AddDays(-missedDays).After(date) })
+
+	days := &batch{store: store, mode: archive.Default}
+	err = d.fetchDay(ctx, days, today)
 	// Whatever broke today's would break the others, unless it is only late.
-	if todays != nil && !errors.Is(todays, scraper.NotFound) || d.filledOn == today {
-		return todays
+	siteWorks := err == nil || errors.Is(err, scraper.NotFound)
+	if siteWorks && d.filledOn != today {
+		d.filledOn = today
+		d.fillIn(ctx, days, today)
 	}
-	d.filledOn = today
-	for n := 1; n <= missedDays && ctx.Err() == nil && site.down == nil; n++ {
-		if err := fetch(today.AddDays(-n)); err != nil && ctx.Err() == nil {
-			d.puzzles.log.Warn("a missed mini could not be fetched", "date", today.AddDays(-n), "kind", miniwatch.KindOf(err), "error", err)
+	return err
+}
+
+// fillIn asks even for a day that seemed to have no mini, since its listing may have been wrong.
+func (d *Daily) fillIn(ctx context.Context, days *batch, today puzzle.Date) {
+	for n := 1; n <= missedDays && days.gaveUpAfter == nil; n++ {
+		date := today.AddDays(-n)
+		err := d.fetchDay(ctx, days, date)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil && !isGap(ctx, days.store, date) {
+			d.puzzles.log.Warn("a missed mini could not be fetched",
+				"date", date, "kind", miniwatch.KindOf(err), "error", err)
 		}
 	}
-	return todays
+}
+
+func isGap(ctx context.Context, store *archive.Archive, date puzzle.Date) bool {
+	gaps, err := store.Gaps(ctx)
+	return err == nil && gaps.Has(date)
+}
+
+func (d *Daily) fetchDay(ctx context.Context, days *batch, date puzzle.Date) error {
+	if d.withheld[date] {
+		return nil
+	}
+	_, _, err := days.fetch(ctx, scraper.Ref{Date: date})
+	if errors.Is(err, scraper.Withheld) {
+		d.withheld[date] = true
+		return nil
+	}
+	return err
 }
