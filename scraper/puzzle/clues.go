@@ -1,9 +1,66 @@
 package puzzle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
+
+// Direction is the way that an answer runs.
+type Direction string
+
+// The directions.
+const (
+	Across Direction = "across"
+	Down   Direction = "down"
+)
+
+var directions = []Direction{Across, Down}
+
+func (d Direction) other() Direction {
+	if d == Across {
+		return Down
+	}
+	return Across
+}
+
+// Clue is a clue with the place of its answer. Row and Col count from 0, and
+// Length counts cells.
+type Clue struct {
+	// Number is 0 only in a puzzle with [Puzzle.Labels], for an answer that has none.
+	Number int `json:"number"`
+	// Text is the whole clue with no styles, so it gives any spoiler away.
+	Text   string `json:"text"`
+	Row    int    `json:"row"`
+	Col    int    `json:"col"`
+	Length int    `json:"length"`
+
+	// Markup is Text with its styles, if it has any. Draw [Clue.Spans].
+	Markup []Span `json:"markup,omitempty"`
+	// Label is shown in place of Number, such as "5/3/1A".
+	Label string `json:"label,omitempty"`
+	// Enumeration gives the lengths of the answer's words, such as "3,4".
+	Enumeration string `json:"enumeration,omitempty"`
+	// Continued lists the further answers that this clue covers.
+	Continued []ClueRef `json:"continued,omitempty"`
+	// PartOf is the clue that continues in this answer.
+	PartOf ClueRef `json:"partOf,omitzero"`
+	// Unclued marks an answer that the puzzle gives no clue for.
+	Unclued bool `json:"unclued,omitempty"`
+}
+
+// ClueRef names a clue. The zero ClueRef names none.
+type ClueRef struct {
+	Direction Direction `json:"direction"`
+	Number    int       `json:"number"`
+}
+
+// IsZero reports whether r names no clue.
+func (r ClueRef) IsZero() bool { return r == ClueRef{} }
+
+// String returns a name such as "5 across".
+func (r ClueRef) String() string { return fmt.Sprintf("%d %s", r.Number, r.Direction) }
 
 // SetClues numbers the grid and fills Across and Down from texts given by clue
 // number. It fails unless each answer gets exactly one clue.
@@ -11,17 +68,18 @@ func (p *Puzzle) SetClues(across, down map[int]string) error {
 	if err := p.validateGrid(); err != nil {
 		return err
 	}
-	p.Across, p.Down = p.number()
-	if len(p.Across)+len(p.Down) == 0 {
+	p.Across, p.Down = p.findAnswers()
+	if len(p.Across) == 0 && len(p.Down) == 0 {
 		return errors.New("expected a grid with answers, found none")
 	}
-	if err := fill(p.Across, across, "across"); err != nil {
+	if err := p.setTexts(Across, across); err != nil {
 		return err
 	}
-	return fill(p.Down, down, "down")
+	return p.setTexts(Down, down)
 }
 
-func fill(clues []Clue, texts map[int]string, direction string) error {
+func (p *Puzzle) setTexts(direction Direction, texts map[int]string) error {
+	clues := p.clues(direction)
 	if len(texts) != len(clues) {
 		return fmt.Errorf("expected %d %s clues for this grid, found %d", len(clues), direction, len(texts))
 	}
@@ -35,56 +93,87 @@ func fill(clues []Clue, texts map[int]string, direction string) error {
 	return nil
 }
 
-// number finds the answers: runs of two or more cells between blocks, bars and edges.
-func (p *Puzzle) number() (across, down []Clue) {
-	open := func(row, col int) bool {
-		return row >= 0 && col >= 0 && row < p.Height && col < p.Width && p.Rows[row][col] != Block
+func (p *Puzzle) clues(direction Direction) []Clue {
+	if direction == Across {
+		return p.Across
 	}
-	// length is 0 unless an answer starts at the cell and runs by the given step.
-	length := func(row, col, rowStep, colStep int, bars []int) int {
-		joined := func(n int) bool {
-			r, c := row+n*rowStep, col+n*colStep
-			return open(r, c) && open(r+rowStep, c+colStep) && !has(bars, r*p.Width+c)
+	return p.Down
+}
+
+// cluesInOrder returns the clues by their first cell, across before down.
+func (p *Puzzle) cluesInOrder() []*Clue {
+	ordered := make([]*Clue, 0, len(p.Across)+len(p.Down))
+	for _, direction := range directions {
+		clues := p.clues(direction)
+		for i := range clues {
+			ordered = append(ordered, &clues[i])
 		}
-		if joined(-1) || !joined(0) {
-			return 0
-		}
-		n := 1
-		for joined(n) {
-			n++
-		}
-		return n + 1
 	}
-	across, down = []Clue{}, []Clue{}
+	slices.SortStableFunc(ordered, func(a, b *Clue) int {
+		return cmp.Compare(p.index(a.Row, a.Col), p.index(b.Row, b.Col))
+	})
+	return ordered
+}
+
+// findAnswers returns a blank clue, with the usual number, for each run of two
+// or more cells between blocks, bars and edges.
+func (p *Puzzle) findAnswers() (across, down []Clue) {
+	across = []Clue{}
+	down = []Clue{}
 	number := 0
 	for row := range p.Height {
 		for col := range p.Width {
-			wide, tall := length(row, col, 0, 1, p.Bars.Right), length(row, col, 1, 0, p.Bars.Below)
-			if wide+tall > 0 {
+			width := p.answerLength(p.index(row, col), Across)
+			height := p.answerLength(p.index(row, col), Down)
+			if width > 0 || height > 0 {
 				number++
 			}
-			if wide > 0 {
-				across = append(across, Clue{Number: number, Row: row, Col: col, Length: wide})
+			if width > 0 {
+				across = append(across, Clue{Number: number, Row: row, Col: col, Length: width})
 			}
-			if tall > 0 {
-				down = append(down, Clue{Number: number, Row: row, Col: col, Length: tall})
+			if height > 0 {
+				down = append(down, Clue{Number: number, Row: row, Col: col, Length: height})
 			}
 		}
 	}
 	return across, down
 }
 
-// interleaved returns the clues in .puz order: by number, across first.
-func (p *Puzzle) interleaved() []*Clue {
-	var clues []*Clue
-	for a, d := 0, 0; a+d < len(p.Across)+len(p.Down); {
-		if d == len(p.Down) || a < len(p.Across) && p.Across[a].Number <= p.Down[d].Number {
-			clues = append(clues, &p.Across[a])
-			a++
-		} else {
-			clues = append(clues, &p.Down[d])
-			d++
-		}
+// answerLength returns the length of the answer that starts at cell i, or 0 if none does.
+func (p *Puzzle) answerLength(i int, direction Direction) int {
+	step := p.step(direction)
+	if p.joinsNext(i-step, direction) || !p.joinsNext(i, direction) {
+		return 0
 	}
-	return clues
+	length := 1
+	for cell := i; p.joinsNext(cell, direction); cell += step {
+		length++
+	}
+	return length
+}
+
+// step is the difference between the indexes of neighbouring cells.
+func (p *Puzzle) step(direction Direction) int {
+	if direction == Across {
+		return 1
+	}
+	return p.Width
+}
+
+// joinsNext reports whether an answer runs from cell i into the next cell.
+func (p *Puzzle) joinsNext(i int, direction Direction) bool {
+	next := i + p.step(direction)
+	if !p.isOpen(i) || !p.isOpen(next) {
+		return false
+	}
+	if direction == Down {
+		return !has(p.Bars.Below, i)
+	}
+	endsRow := next%p.Width == 0
+	return !endsRow && !has(p.Bars.Right, i)
+}
+
+// isOpen reports whether i is a cell of the grid that takes a letter.
+func (p *Puzzle) isOpen(i int) bool {
+	return i >= 0 && i < p.Width*p.Height && p.solution(i) != Block
 }

@@ -16,7 +16,7 @@ type Date struct {
 // DateOf returns the UTC day that t falls in.
 func DateOf(t time.Time) Date {
 	year, month, day := t.UTC().Date()
-	return Date{year, month, day}
+	return Date{Year: year, Month: month, Day: day}
 }
 
 // ParseDate reads a date written as YYYY-MM-DD.
@@ -44,7 +44,10 @@ func (d Date) End() time.Time { return d.AddDays(1).Start() }
 func (d Date) AddDays(n int) Date { return DateOf(d.Start().AddDate(0, 0, n)) }
 
 // Monday returns the first day of d's Monday-to-Sunday week.
-func (d Date) Monday() Date { return d.AddDays(-(int(d.Start().Weekday()) + 6) % 7) }
+func (d Date) Monday() Date {
+	daysSinceMonday := (int(d.Start().Weekday()) + 6) % 7
+	return d.AddDays(-daysSinceMonday)
+}
 
 // Compare returns -1, 0 or 1 as d is before, on or after other.
 func (d Date) Compare(other Date) int { return d.Start().Compare(other.Start()) }
@@ -64,9 +67,15 @@ func (d Date) String() string {
 func (d Date) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Date) UnmarshalText(text []byte) (err error) {
-	if *d = (Date{}); len(text) > 0 {
-		*d, err = ParseDate(string(text))
+func (d *Date) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*d = Date{}
+		return nil
 	}
-	return err
+	date, err := ParseDate(string(text))
+	if err != nil {
+		return err
+	}
+	*d = date
+	return nil
 }

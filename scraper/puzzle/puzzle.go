@@ -4,15 +4,14 @@
 // [Decode] reads any of the three, and [Puzzle.Encode] writes them. What is
 // written reads back the same; a puzzle that .puz cannot hold is refused with
 // [ErrUnsupported], and [Puzzle.BestFormat] picks a format that can.
+// [Puzzle.Judge] says how the solve in a saved file ended.
+//
+// No error of this package quotes a cell or a clue.
 package puzzle
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-
-	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"strconv"
 )
 
 // Block stands in [Puzzle.Rows] for a black or hidden cell.
@@ -21,15 +20,16 @@ const Block = "."
 // MaxSide is the most cells that a row or a column may have.
 const MaxSide = 255
 
-// Errors of reading and writing files, for [errors.Is].
-var (
-	ErrCorrupt     = fail.New(miniwatch.Corrupt, "not a sound puzzle file")
-	ErrUnsupported = fail.New(miniwatch.Unsupported, "the format cannot hold this puzzle")
+// The values of [Puzzle.NoSolution].
+const (
+	solutionScrambled  = "scrambled"
+	solutionAbsent     = "absent"
+	solutionIncomplete = "incomplete"
 )
 
-// Puzzle is a crossword with its solution. Cell lists hold row-major indexes
-// from 0, ascending. All text is plain, and comes from outside: escape it for
-// wherever it goes.
+// Puzzle is a crossword with its solution. A cell is named by its row-major
+// index from 0, and lists of cells are ascending. All text is plain, and comes
+// from outside: escape it for wherever it goes.
 type Puzzle struct {
 	ID        string `json:"id,omitempty"`
 	Date      Date   `json:"date,omitzero"`
@@ -38,26 +38,39 @@ type Puzzle struct {
 	Author    string `json:"author"`
 	Copyright string `json:"copyright"`
 	Notes     string `json:"notes"`
+	// NotesMarkup is Notes with its styles, if it has any. Draw [Puzzle.NotesSpans].
+	NotesMarkup []Span `json:"notesMarkup,omitempty"`
 
 	Width  int `json:"width"`
 	Height int `json:"height"`
 	// Rows holds each cell's solution, or [Block]. A rebus cell has several letters.
-	Rows   [][]string `json:"rows"`
-	Across []Clue     `json:"across"`
-	Down   []Clue     `json:"down"`
+	Rows [][]string `json:"rows"`
+	// Across and Down have one clue for each answer, in the order of their first cells.
+	Across []Clue `json:"across"`
+	Down   []Clue `json:"down"`
 
 	Circled []int `json:"circled,omitempty"`
 	Shaded  []int `json:"shaded,omitempty"`
 	Hidden  []int `json:"hidden,omitempty"`
 	Bars    Bars  `json:"bars,omitzero"`
+	// Labels is what the corners of the cells show, if that is not the usual numbering.
+	Labels map[int]string `json:"labels,omitempty"`
+	// Given holds the letters that are printed in the grid from the start.
+	Given map[int]string `json:"given,omitempty"`
 	// Alternates are other accepted solutions, as the cells that differ from Rows.
 	Alternates []map[int]string `json:"alternates,omitempty"`
 
+	// Progress is what a solving app saved in the file, or nil.
+	Progress *Progress `json:"progress,omitempty"`
+
 	// Lossy marks a copy made from Crosshare's .puz export instead of its page.
 	Lossy bool `json:"lossy"`
-	// NoSolution says why Rows shows only the grid's shape: "scrambled" (the
-	// letters are left empty) or "absent" (they are the file's placeholders).
+	// NoSolution says why Rows shows little more than the grid's shape:
+	// "scrambled", "absent" or "incomplete". Its cells are then empty, or hold
+	// the file's placeholders.
 	NoSolution string `json:"noSolution,omitempty"`
+	// Omitted names what an ipuz file had that the model has no place for, such as "images".
+	Omitted []string `json:"omitted,omitempty"`
 }
 
 // Bars lists the cells that have a bar on that side.
@@ -67,86 +80,65 @@ type Bars struct {
 }
 
 // IsZero reports whether there are no bars.
-func (b Bars) IsZero() bool { return len(b.Right)+len(b.Below) == 0 }
-
-// Clue is a clue with the place of its answer. Row and Col count from 0, and
-// Length counts cells.
-type Clue struct {
-	Number int    `json:"number"`
-	Text   string `json:"text"`
-	Row    int    `json:"row"`
-	Col    int    `json:"col"`
-	Length int    `json:"length"`
-}
+func (b Bars) IsZero() bool { return len(b.Right) == 0 && len(b.Below) == 0 }
 
 // Cell is all that is needed to draw one square.
 type Cell struct {
 	Solution string
-	Number   int // 0 if no answer starts here
+	Number   int    // 0 if no numbered answer starts here
+	Label    string // what the corner shows, which is usually Number
+	Given    string // a letter that is printed from the start
+	Fill     string // what the solver has entered
 
 	Block, Hidden, Circled, Shaded, BarRight, BarBelow bool
 }
 
-// Cells returns the grid row by row. p must be valid.
+// Cells returns the grid row by row, or nil if the rows do not fit the size.
 func (p *Puzzle) Cells() [][]Cell {
-	grid := make([][]Cell, p.Height)
-	for row := range grid {
-		grid[row] = make([]Cell, p.Width)
-		for col, solution := range p.Rows[row] {
-			i := row*p.Width + col
-			grid[row][col] = Cell{
-				Solution: solution, Block: solution == Block,
-				Hidden: has(p.Hidden, i), Circled: has(p.Circled, i), Shaded: has(p.Shaded, i),
-				BarRight: has(p.Bars.Right, i), BarBelow: has(p.Bars.Below, i),
-			}
-		}
+	if p.validateGrid() != nil {
+		return nil
 	}
-	for _, clue := range slices.Concat(p.Across, p.Down) {
-		grid[clue.Row][clue.Col].Number = clue.Number
+	numbers := map[int]int{}
+	for _, clue := range p.cluesInOrder() {
+		numbers[p.index(clue.Row, clue.Col)] = clue.Number
 	}
-	return grid
+	cells := make([]Cell, p.Width*p.Height)
+	for i := range cells {
+		cells[i] = p.cell(i, numbers[i])
+	}
+	return slices.Collect(slices.Chunk(cells, p.Width))
+}
+
+func (p *Puzzle) cell(i, number int) Cell {
+	cell := Cell{
+		Solution: p.solution(i),
+		Number:   number,
+		Label:    p.Labels[i],
+		Given:    p.Given[i],
+		Fill:     p.entered(i),
+		Block:    p.solution(i) == Block,
+		Hidden:   has(p.Hidden, i),
+		Circled:  has(p.Circled, i),
+		Shaded:   has(p.Shaded, i),
+		BarRight: has(p.Bars.Right, i),
+		BarBelow: has(p.Bars.Below, i),
+	}
+	if len(p.Labels) == 0 && number != 0 {
+		cell.Label = strconv.Itoa(number)
+	}
+	return cell
+}
+
+func (p *Puzzle) index(row, col int) int { return row*p.Width + col }
+
+func (p *Puzzle) solution(i int) string { return p.Rows[i/p.Width][i%p.Width] }
+
+// toRows splits row-major cells into rows.
+func (p *Puzzle) toRows(cells []string) [][]string {
+	return slices.Collect(slices.Chunk(cells, p.Width))
 }
 
 func has(cells []int, i int) bool {
 	_, found := slices.BinarySearch(cells, i)
 	return found
-}
-
-// Validate checks that the size, the cells and the clues fit each other.
-func (p *Puzzle) Validate() error {
-	if err := p.validateGrid(); err != nil {
-		return err
-	}
-	across, down := p.number()
-	samePlace := func(a, b Clue) bool {
-		a.Text = b.Text
-		return a == b
-	}
-	if !slices.EqualFunc(across, p.Across, samePlace) || !slices.EqualFunc(down, p.Down, samePlace) {
-		return errors.New("the clues do not fit the grid")
-	}
-	return nil
-}
-
-func (p *Puzzle) validateGrid() error {
-	if min(p.Width, p.Height) < 1 || max(p.Width, p.Height) > MaxSide {
-		return fmt.Errorf("expected sides of 1 to %d cells, found %d×%d", MaxSide, p.Width, p.Height)
-	}
-	if len(p.Rows) != p.Height {
-		return fmt.Errorf("expected %d rows, found %d", p.Height, len(p.Rows))
-	}
-	for i, row := range p.Rows {
-		if len(row) != p.Width {
-			return fmt.Errorf("expected %d cells in row %d, found %d", p.Width, i+1, len(row))
-		}
-		if p.NoSolution == "" && slices.Contains(row, "") {
-			return fmt.Errorf("expected a solution in each cell of row %d, found an empty one", i+1)
-		}
-	}
-	for _, cells := range [][]int{p.Circled, p.Shaded, p.Hidden, p.Bars.Right, p.Bars.Below} {
-		if len(cells) > 0 && (!slices.IsSorted(cells) || cells[0] < 0 || cells[len(cells)-1] >= p.Width*p.Height) {
-			return fmt.Errorf("expected ascending cell indexes below %d, found %v", p.Width*p.Height, cells[:min(len(cells), 20)])
-		}
-	}
-	return nil
 }

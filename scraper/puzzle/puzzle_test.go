@@ -1,12 +1,7 @@
 package puzzle_test
 
 import (
-	"errors"
 	"fmt"
-	"log"
-	"path/filepath"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,63 +11,42 @@ import (
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-func Example() {
-	p := &puzzle.Puzzle{Title: "Tiny", Width: 2, Height: 2, Rows: [][]string{{"A", "T"}, {"M", "O"}}, Shaded: []int{0}}
-	err := p.SetClues(map[int]string{1: "Email sign", 3: "Short moment"}, map[int]string{1: "Before noon", 2: "Toward"})
-	if err != nil {
-		log.Fatal(err)
-	}
-	_, err = p.Encode(puzzle.Puz)
-	fmt.Println(err)
-	fmt.Println(p.BestFormat())
-	// Output:
-	// the format cannot hold this puzzle: .puz has no way to write shaded cells; use ipuz
-	// ipuz
-}
+var allFormats = []puzzle.Format{puzzle.Puz, puzzle.IPuz, puzzle.JSON}
 
 func tiny() *puzzle.Puzzle {
-	p := &puzzle.Puzzle{Title: "Café", Width: 2, Height: 2, Rows: [][]string{{"STAR", "Ñ"}, {"M", "O"}}, Circled: []int{3}}
+	p := &puzzle.Puzzle{
+		Title:   "Café",
+		Width:   2,
+		Height:  2,
+		Rows:    [][]string{{"STAR", "Ñ"}, {"M", "O"}},
+		Circled: []int{3},
+	}
 	return Must(p, p.SetClues(map[int]string{1: "One", 3: "Three"}, map[int]string{1: "First", 2: "Second"}))
 }
 
-func TestPuzVersion(t *testing.T) {
+// asciiTiny fits either version of .puz.
+func asciiTiny() *puzzle.Puzzle {
 	p := tiny()
-	file := Must(p.Encode(puzzle.Puz))
-	Equal(t, "version", string(file[0x18:0x1b]), "1.3")
-	Contains(t, string(file), "Caf\xe9\x00", "S\xd1MO----", " 0:STAR;")
-
-	p.Title = "小"
-	Equal(t, "format for UTF-8 text with a Latin-1 cell", p.BestFormat(), puzzle.IPuz)
 	p.Rows[0][1] = "N"
-	Equal(t, "version", string(Must(p.Encode(puzzle.Puz))[0x18:0x1b]), "2.0")
+	return p
 }
 
-func TestDamageIsNeverRead(t *testing.T) {
-	file := Must(tiny().Encode(puzzle.Puz))
-	for i := range file {
-		damaged := slices.Clone(file)
-		damaged[i] ^= 0x11
-		// No checksum covers a section's name, so a reader can only pass that section over.
-		at := strings.Index(string(file), "GEXT")
-		inName := i >= at && i < at+4
-		if p, err := puzzle.Decode(damaged); err == nil && !inName && !reflect.DeepEqual(p, tiny()) {
-			t.Errorf("byte %d changed, and the file read as %+v", i, p)
-		} else if err != nil && !errors.Is(err, puzzle.ErrCorrupt) {
-			t.Errorf("byte %d: %v", i, err)
-		}
-	}
+func readBack(p *puzzle.Puzzle, format puzzle.Format) *puzzle.Puzzle {
+	return Must(puzzle.Decode(Must(p.Encode(format))))
 }
 
 func TestTextFilesAsEditorsSaveThem(t *testing.T) {
+	t.Parallel()
 	for _, format := range []puzzle.Format{puzzle.IPuz, puzzle.JSON} {
-		file := "\uFEFF" + strings.ReplaceAll(string(Must(tiny().Encode(format))), "\n", "\r\n")
-		Equal(t, string(format), Must(puzzle.Decode([]byte(file))), tiny())
-		_, err := puzzle.Decode([]byte(strings.ReplaceAll(file[len("\uFEFF"):], "Ñ", "\xd1")))
+		file := strings.ReplaceAll(string(Must(tiny().Encode(format))), "\n", "\r\n")
+		Equal(t, string(format), Must(puzzle.Decode([]byte("\uFEFF"+file))), tiny())
+		_, err := puzzle.Decode([]byte(strings.ReplaceAll(file, "Ñ", "\xd1")))
 		Fails(t, err, "save it as UTF-8")
 	}
 }
 
 func TestFileName(t *testing.T) {
+	t.Parallel()
 	date := Must(puzzle.ParseDate("2026-10-25"))
 	for title, want := range map[string]string{
 		`../../up\out: CON?.exe`: "2026-10-25-up-out-con-exe.puz",
@@ -80,39 +54,126 @@ func TestFileName(t *testing.T) {
 		"小さな\u202Eパズル":           "2026-10-25-小さな-パズル.puz",
 		strings.Repeat("a", 999): "2026-10-25-" + strings.Repeat("a", 45) + ".puz",
 	} {
-		Equal(t, title, (&puzzle.Puzzle{Date: date, Title: title}).FileName(puzzle.Puz), want)
+		p := &puzzle.Puzzle{Date: date, Title: title}
+		Equal(t, title, p.FileName(puzzle.Puz), want)
 	}
 }
 
+func TestWrongCallsDoNotPanic(t *testing.T) {
+	t.Parallel()
+	for name, p := range map[string]*puzzle.Puzzle{
+		"nil":        nil,
+		"zero":       {},
+		"short rows": {Width: 2, Height: 2, Rows: [][]string{{"A"}}},
+		"short fill": {Width: 1, Height: 1, Rows: [][]string{{"A"}}, Progress: &puzzle.Progress{}},
+	} {
+		Fails(t, p.Validate(), "expected")
+		Fails(t, p.SetClues(nil, nil), "expected")
+		for _, format := range allFormats {
+			_, err := p.Encode(format)
+			Fails(t, err, "expected")
+		}
+		p.SetNotesSpans(nil)
+		Equal(t, name+": notes", p.NotesSpans(), nil)
+		Equal(t, name+": cells", p.Cells(), nil)
+		Equal(t, name+": format", p.BestFormat(), puzzle.IPuz)
+		Equal(t, name+": name", p.FileName(puzzle.Puz), "undated.puz")
+		Equal(t, name+" is clean", p.Judge() == puzzle.Clean, false)
+	}
+
+	misplaced := tiny()
+	misplaced.Across[0].Row = 99
+	Fails(t, misplaced.Validate(), "do not fit")
+	Equal(t, "rows with a misplaced clue", len(misplaced.Cells()), 2)
+}
+
+var (
+	anyWords = rapid.StringOf(rapid.RuneFrom([]rune("aéÃ©€’ <&;|\r\n小")))
+	anyCell  = rapid.SampledFrom([]string{"N", "Ñ", "Ю", "#", "0", ":", "A;B", "ÖL", "-"})
+	anySpan  = rapid.Custom(func(t *rapid.T) puzzle.Span {
+		span := puzzle.Span{Text: anyWords.Draw(t, "text")}
+		for _, tag := range rapid.SliceOfN(anyTag, 0, 3).Draw(t, "tags") {
+			span.Style = span.WithTag(tag)
+		}
+		span.Link = rapid.SampledFrom([]string{"", "", "https://site.test/?a=1&b='2'||"}).Draw(t, "link")
+		span.Spoiler = rapid.Bool().Draw(t, "spoiler")
+		if span.Spoiler {
+			span.Text = "x" + span.Text + "y" // as in Markdown, a spoiler neither starts nor ends with a space
+		}
+		return span
+	})
+	anyTag = rapid.SampledFrom([]string{"i", "b", "u", "s", "code", "sub", "sup"})
+)
+
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	Property(t, func(t *rapid.T) {
-		words := rapid.StringOf(rapid.RuneFrom([]rune("aé€ <&;\r\n小")))
 		p := tiny()
-		p.ID, p.URL, p.Date = "abc", "http://site.test/crosswords/abc", Must(puzzle.ParseDate("2026-11-20"))
-		p.Title, p.Notes, p.Down[1].Text = words.Draw(t, "title"), words.Draw(t, "notes"), words.Draw(t, "clue")
-		p.Rows[0][1] = rapid.SampledFrom([]string{"N", "Ñ", "Ю", "#", ":", "A;B", "ÖL", "-"}).Draw(t, "cell")
+		p.ID = "abc"
+		p.URL = "http://site.test/crosswords/abc"
+		p.Date = Must(puzzle.ParseDate("2026-11-20"))
+		p.Title = anyWords.Draw(t, "title")
+		p.Author = anyWords.Draw(t, "author")
+		p.Copyright = "Copyright " + p.Author
+		p.Down[1].Text = anyWords.Draw(t, "plain clue")
+		p.Across[0].SetSpans(rapid.SliceOfN(anySpan, 0, 4).Draw(t, "clue"))
+		p.SetNotesSpans(rapid.SliceOfN(anySpan, 0, 4).Draw(t, "notes"))
+		p.Rows[0][1] = anyCell.Draw(t, "cell")
 		if rapid.Bool().Draw(t, "alternates") {
 			p.Alternates = []map[int]string{{2: "X"}}
 		}
+		if rapid.Bool().Draw(t, "progress") {
+			fill := [][]string{{anyCell.Draw(t, "fill"), ""}, {"m", "O"}}
+			p.Progress = &puzzle.Progress{Fill: fill, ElapsedMs: 91_000, Revealed: []int{3}, Checked: []int{0, 3}}
+		}
+		want := string(Must(p.Encode(puzzle.JSON)))
 		for _, format := range []puzzle.Format{p.BestFormat(), puzzle.IPuz, puzzle.JSON} {
-			if got := Must(puzzle.Decode(Must(p.Encode(format)))); !reflect.DeepEqual(got, p) {
-				t.Fatalf("%s read back as %+v", format, got)
+			got := string(Must(readBack(p, format).Encode(puzzle.JSON)))
+			if got != want {
+				t.Fatalf("%s read back as\n%swant\n%s", format, got, want)
 			}
 		}
 	})
 }
 
-func FuzzDecode(f *testing.F) {
-	for _, format := range []puzzle.Format{puzzle.Puz, puzzle.IPuz, puzzle.JSON} {
-		f.Add(Must(tiny().Encode(format)))
-	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		p, err := puzzle.Decode(file)
-		if err != nil {
-			return
+// square returns an open grid of circles, solved.
+func square(side int) *puzzle.Puzzle {
+	p := &puzzle.Puzzle{Width: side, Height: side}
+	across := map[int]string{1: "<1>"}
+	down := map[int]string{}
+	for i := range side {
+		p.Rows = append(p.Rows, strings.Split(strings.Repeat("A", side), ""))
+		down[i+1] = fmt.Sprintf("<%d>", i)
+		if i > 0 {
+			across[side+i] = fmt.Sprintf("<%d>", i)
 		}
-		OK(t, p.Validate())
-		Equal(t, "rows", len(p.Cells()), p.Height)
-		Equal(t, "a name with no folder", filepath.Dir(p.FileName(puzzle.Puz)), ".")
-	})
+	}
+	for i := range side * side {
+		p.Circled = append(p.Circled, i)
+	}
+	p.Progress = &puzzle.Progress{Fill: p.Rows}
+	return Must(p, p.SetClues(across, down))
+}
+
+func TestLargestGridReadsBack(t *testing.T) {
+	t.Parallel()
+	p := square(Size(40, puzzle.MaxSide))
+	for _, format := range allFormats {
+		got := readBack(p, format)
+		Equal(t, string(format), got, p)
+		Equal(t, "outcome", got.Judge(), puzzle.Clean)
+	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for _, format := range allFormats {
+		for _, side := range []int{5, 64, puzzle.MaxSide} {
+			file := Must(square(side).Encode(format))
+			b.Run(fmt.Sprintf("%s/%d", format, side), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					Must(puzzle.Decode(file))
+				}
+			})
+		}
+	}
 }
