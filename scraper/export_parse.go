@@ -12,7 +12,7 @@ import (
 var exportCredit = regexp.MustCompile(`(?s)(?:^| - )(?:Created|Published by .*) on crosshare\.org$`)
 
 // ParseExport reads Crosshare's .puz export of an entry, and marks the puzzle
-// Lossy. Its errors match [Corrupt].
+// Lossy. Its errors match [Corrupt], and quote no cell and no clue.
 func ParseExport(file []byte, entry Entry) (*puzzle.Puzzle, error) {
 	p, err := puzzle.Decode(file)
 	if err != nil {
@@ -29,7 +29,15 @@ func ParseExport(file []byte, entry Entry) (*puzzle.Puzzle, error) {
 	p.ID = entry.ID
 	p.Date = entry.Date
 	p.Author = cmp.Or(entry.Author, p.Author)
-	p.Notes = exportCredit.ReplaceAllString(p.Notes, "")
+	p.SetNotesSpans(withoutCredit(p.NotesSpans()))
 	p.Lossy = true
 	return p, nil
+}
+
+func withoutCredit(notes []puzzle.Span) []puzzle.Span {
+	if len(notes) > 0 {
+		last := &notes[len(notes)-1]
+		last.Text = exportCredit.ReplaceAllString(last.Text, "")
+	}
+	return notes
 }
