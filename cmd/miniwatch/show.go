@@ -3,19 +3,14 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+	"os"
 
-	"github.com/rivo/uniseg"
-
-	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 type showCmd struct {
-	When     words `arg:"" optional:"" help:"today, yesterday, a date, an id, a link or a puzzle file. The default is the newest mini."`
-	Solution bool  `help:"Fill in the grid."`
+	When     words `arg:"" optional:"" help:"A day, an id, a link or a puzzle file. The default is the newest mini."`
+	Solution bool  `help:"Fill in the grid, and show spoilers."`
 	offlineFlag
 }
 
@@ -55,79 +50,6 @@ func (cmd showCmd) draw(c *cli, p *puzzle.Puzzle) error {
 		return fmt.Errorf("this file's solution is %s, so it cannot be shown; leave out --solution", p.NoSolution)
 	}
 	return report(c, p, func(out printer) {
-		out.line("%s", strings.TrimSpace(p.Date.String()+" "+text.Clip(p.Title, 200)))
-		out.line("%s", p.Author)
-		if p.Lossy {
-			out.line("(lossy: from Crosshare's export, which can lose shading and circles)")
-		}
-		if p.Notes != "" {
-			out.line("%s", p.Notes)
-		}
-		out.line("")
-		drawGrid(out, p.Cells(), cmd.Solution)
-		for i, clues := range [][]puzzle.Clue{p.Across, p.Down} {
-			out.line("")
-			out.line("%s", []string{"Across", "Down"}[i])
-			for _, clue := range clues {
-				out.line("%3d  %s", clue.Number, clue.Text)
-			}
-		}
-		out.line("")
-		out.line("%s", strings.TrimSpace(p.Copyright+" "+p.URL))
+		sheet{out: out, solved: cmd.Solution, styled: isTerminal(os.Stdout)}.draw(p)
 	})
-}
-
-// drawGrid shows a circle as ( ), shading as ░ and a bar as a heavy line.
-func drawGrid(out printer, grid [][]puzzle.Cell, solved bool) {
-	letters := func(cell puzzle.Cell) string {
-		if solved {
-			return text.Line(text.Clip(cell.Solution, 12))
-		}
-		return " "
-	}
-	width := 5
-	for _, cell := range slices.Concat(grid...) {
-		width = max(width, uniseg.StringWidth(letters(cell))+2)
-	}
-	rule := func(above []puzzle.Cell) {
-		line := "+"
-		for col := range grid[0] {
-			stroke := "-"
-			if above != nil && above[col].BarBelow {
-				stroke = "━"
-			}
-			line += strings.Repeat(stroke, width) + "+"
-		}
-		out.line("%s", line)
-	}
-	rule(nil)
-	for _, row := range grid {
-		top, bottom := "|", "|"
-		for _, cell := range row {
-			number, content, fill, edge := "", letters(cell), " ", "|"
-			switch {
-			case cell.Hidden:
-				content, fill = "", "·"
-			case cell.Block:
-				content, fill = "", "█"
-			case cell.Shaded:
-				fill = "░"
-			}
-			if cell.Number != 0 {
-				number = strconv.Itoa(cell.Number)
-			}
-			if cell.Circled && !cell.Block {
-				content = "(" + content + ")"
-			}
-			if cell.BarRight {
-				edge = "┃"
-			}
-			spare := width - uniseg.StringWidth(content)
-			top += number + strings.Repeat(fill, width-len(number)) + edge
-			bottom += strings.Repeat(fill, spare/2) + content + strings.Repeat(fill, spare-spare/2) + edge
-		}
-		out.line("%s", top)
-		out.line("%s", bottom)
-		rule(row)
-	}
 }
