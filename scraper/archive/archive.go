@@ -55,6 +55,7 @@ const (
 	Refresh
 	// Quick is Default for a server. If something is stored, it waits only 2.5
 	// seconds for a better answer, and the download goes on for the next caller.
+	// It keeps puzzles in memory, and sees another process's write within 10 ms.
 	Quick
 )
 
@@ -69,6 +70,7 @@ type Archive struct {
 
 	downloads *downloads
 	drift     chan struct{}
+	cache     cache
 }
 
 // Open opens dir/archive.db, creating it if there is none. It fails with
@@ -101,6 +103,7 @@ func (a *Archive) Close() error {
 		return nil
 	}
 	a.downloads.stop()
+	defer a.cache.expire()
 	return a.db.Close()
 }
 
@@ -143,9 +146,19 @@ func (a *Archive) read(ctx context.Context, fn func(*sqlite.Conn) error) error {
 	return a.store().Read(ctx, fn)
 }
 
-// write is for changes to listings and puzzles.
+// write changes listings or puzzles, and tells the cache of every process.
 func (a *Archive) write(ctx context.Context, fn func(*sqlite.Conn) error) error {
-	return a.store().Write(ctx, fn)
+	err := a.store().Write(ctx, func(c *sqlite.Conn) error {
+		if err := c.Exec("UPDATE revision SET number = number + 1"); err != nil {
+			return err
+		}
+		return fn(c)
+	})
+	if err != nil {
+		return err
+	}
+	a.cache.expire()
+	return nil
 }
 
 // query lends fn a connection, and returns its result.

@@ -157,7 +157,8 @@ func TestLossyCopyIsReplaced(t *testing.T) {
 func TestRegistryGuessesNothing(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		id := idOf(december.Day(3))
-		w.get(scraper.Ref{ID: id}, archive.Default)
+		p, _ := w.get(scraper.Ref{ID: id}, archive.Default)
+		Equal(t, "the date that its page gives", p.Date, december.Day(3))
 		Equal(t, "date of an id never listed", Must(w.DateOf(t.Context(), id)), puzzle.Date{})
 		_, _, err := w.Puzzle(t.Context(), day(3), archive.Offline)
 		Equal(t, "not stored", errors.Is(err, archive.ErrNotStored), true)

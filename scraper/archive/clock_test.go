@@ -82,3 +82,33 @@ func TestFailureUnderAFastClockDoesNotComeBack(t *testing.T) {
 		Equal(t, "newest", p.Date, december.Day(20))
 	})
 }
+
+func TestRegistryTimesFromAFastClockAreMended(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		fast := w.fast(fiveDays)
+		Must(fast.Listing(t.Context(), december, archive.Default))
+		w.correct(december.Day(1))
+		Must(fast.Listing(t.Context(), december, archive.Refresh))
+
+		w.list(december, archive.Default)
+		Equal(t, "first seen", w.registry()[0].FirstSeenAt, time.Now().UTC())
+		Equal(t, "changes still to come", w.changesSince(time.Now()), nil)
+	})
+}
+
+func TestAroundPassesOverGaps(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		w.site.Skip(december.Day(1).Start())
+		w.site.Skip(december.Day(3).Start())
+		w.list(december, archive.Default)
+		for date, want := range map[string][]string{
+			"2026-12-02": {"2026-11-30", "2026-12-04"},
+			"2026-12-15": {"2026-12-14", ""},
+			"2020-04-01": {"", "2020-04-02"},
+		} {
+			before, after, err := w.Around(t.Context(), Must(puzzle.ParseDate(date)))
+			OK(t, err)
+			Equal(t, date, []string{before.String(), after.String()}, want)
+		}
+	})
+}

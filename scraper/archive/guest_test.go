@@ -143,7 +143,7 @@ func TestSlowSiteGivesTodaysMini(t *testing.T) {
 			inWorld(t, func(t *testing.T, w *world) {
 				w.get(newest, archive.Default)
 				time.Sleep(24 * time.Hour)
-				w.delay = delay
+				w.site.SetLatency(delay)
 
 				p, freshness := w.get(newest, archive.Default)
 				Equal(t, "date", p.Date, december.Day(16))

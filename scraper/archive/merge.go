@@ -8,15 +8,17 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 // merger stores one reading. A day has one id, and an id has one day: where the
 // reading and the archive conflict, the newer wins, and the other's id is kept
 // as a former id. A day that the reading merely lacks stays as it is.
 type merger struct {
-	archive *Archive
-	conn    *sqlite.Conn
-	reading reading
+	archive  *Archive
+	conn     *sqlite.Conn
+	reading  reading
+	isImport bool
 	// supersedes reports whether the reading is newer than a listing fetched at that time.
 	supersedes func(fetched time.Time) bool
 
@@ -31,9 +33,18 @@ func (a *Archive) mergeLive(c *sqlite.Conn, r reading) error {
 	if err := m.merge(); err != nil {
 		return err
 	}
-	// A change that was seen under a fast clock would be news until that time came.
-	return c.Exec("UPDATE former_ids SET seen = ? WHERE seen > ?",
-		sqlite.Micros(r.fetched), sqlite.Micros(clock.Horizon(r.fetched)))
+	return mendFutureTimes(c, r.fetched)
+}
+
+// mendFutureTimes corrects what was seen under a fast clock: it was seen by now
+// at the latest. It leaves a day that has not begun, since our clock may be slow.
+func mendFutureTimes(c *sqlite.Conn, now time.Time) error {
+	args := []any{sqlite.Micros(now), sqlite.Micros(clock.Horizon(now)), puzzle.DateOf(now).String()}
+	err := c.Exec("UPDATE entries SET first_seen = ? WHERE first_seen > ? AND date <= ?", args...)
+	if err != nil {
+		return err
+	}
+	return c.Exec("UPDATE former_ids SET seen = ? WHERE seen > ? AND date <= ?", args...)
 }
 
 // mergeImported stores a reading from a backup, and reports whether that changed anything.
@@ -44,7 +55,7 @@ func (a *Archive) mergeImported(c *sqlite.Conn, r reading) (changed bool, err er
 		provedLater := r.reached != nil && sqlite.Micros(*r.reached) > sqlite.Micros(fetched)
 		return provedLater || isLater(r.fetched, fetched, now)
 	}
-	m := merger{archive: a, conn: c, reading: r, supersedes: supersedes}
+	m := merger{archive: a, conn: c, reading: r, isImport: true, supersedes: supersedes}
 	err = m.merge()
 	return m.changed, err
 }
@@ -100,7 +111,8 @@ func (m *merger) mergeEntry(entry readEntry) error {
 	if slices.Contains(related, entry.pair()) {
 		return m.update(entry)
 	}
-	conflicts := slices.DeleteFunc(related, func(p pair) bool { return p.date != entry.Date && m.reading.lists(p) })
+	isListedTwice := func(p pair) bool { return p.date != entry.Date && m.reading.lists(p) }
+	conflicts := slices.DeleteFunc(related, isListedTwice)
 
 	// A page that is only partly understood may have its days wrong.
 	isMove := slices.ContainsFunc(conflicts, func(p pair) bool { return p.id == entry.ID })
@@ -111,32 +123,39 @@ func (m *merger) mergeEntry(entry readEntry) error {
 	if err != nil {
 		return err
 	}
-	if wasLost && !m.isNewer {
-		return nil
+	wins, err := m.supersedesAll(conflicts)
+	if err != nil {
+		return err
 	}
-	for _, conflict := range conflicts {
-		wins, err := m.supersedesMonth(scraper.MonthOf(conflict.date))
-		if err != nil {
-			return err
-		}
-		if !wins {
-			return m.addFormer(entry.pair(), m.reading.fetched)
-		}
-	}
-
-	// If we took this mini off its day for another month's sake, and the day still
-	// lists it, both months do. Letting the later reading win would never end.
 	dayIsEmpty := !slices.ContainsFunc(conflicts, func(p pair) bool { return p.date == entry.Date })
-	if wasLost && dayIsEmpty {
-		conflicts = nil
+	switch {
+	case wasLost && !m.isNewer:
+		return nil
+	case !wins:
+		return m.addFormer(entry.pair(), m.reading.fetched)
+	case wasLost && dayIsEmpty:
+		// We took the mini off this day for another month's sake, and both may list
+		// it. They would take it from each other for ever, so ask the other again.
+		return m.insert(entry, conflicts, m.expireMonthOf)
+	default:
+		return m.insert(entry, conflicts, m.retire)
 	}
-	return m.insert(entry, conflicts)
 }
 
-// insert gives a day its id, in place of the entries that conflict with it.
-func (m *merger) insert(entry readEntry, conflicts []pair) error {
+func (m *merger) supersedesAll(conflicts []pair) (bool, error) {
 	for _, conflict := range conflicts {
-		if err := m.retire(conflict); err != nil {
+		wins, err := m.supersedesMonth(scraper.MonthOf(conflict.date))
+		if err != nil || !wins {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// insert gives a day its id, after resolving each entry that conflicts with it.
+func (m *merger) insert(entry readEntry, conflicts []pair, resolve func(pair) error) error {
+	for _, conflict := range conflicts {
+		if err := resolve(conflict); err != nil {
 			return err
 		}
 	}
@@ -150,8 +169,7 @@ func (m *merger) insert(entry readEntry, conflicts []pair) error {
 // update merges an entry whose day has that id already.
 func (m *merger) update(entry readEntry) error {
 	date := entry.Date.String()
-	// Taking the earlier time mends one from a fast clock. One before the day may be from a slow clock.
-	if !entry.firstSeen.Before(entry.Date.Start()) {
+	if m.isImport {
 		err := m.exec("UPDATE entries SET first_seen = ?1 WHERE date = ?2 AND first_seen > ?1",
 			sqlite.Micros(entry.firstSeen), date)
 		if err != nil {
@@ -210,8 +228,7 @@ func (m *merger) dropMovedMinis() error {
 	return nil
 }
 
-// retire takes an id off its day. If that is in another month, the month's
-// listing is evidently out of date, and says nothing of the day any more.
+// retire takes an id off its day.
 func (m *merger) retire(p pair) error {
 	if err := m.exec("DELETE FROM entries WHERE date = ?", p.date.String()); err != nil {
 		return err
@@ -219,6 +236,12 @@ func (m *merger) retire(p pair) error {
 	if err := m.addFormer(p, m.reading.fetched); err != nil {
 		return err
 	}
+	return m.expireMonthOf(p)
+}
+
+// expireMonthOf marks another month's listing as out of date, and as proving
+// nothing from p's day on.
+func (m *merger) expireMonthOf(p pair) error {
 	month := scraper.MonthOf(p.date)
 	if month == m.reading.month {
 		return nil

@@ -42,16 +42,26 @@ func (a *Archive) PuzzleJSON(ctx context.Context, ref scraper.Ref, mode Mode) ([
 }
 
 func (a *Archive) findPuzzle(ctx context.Context, ref scraper.Ref, mode Mode) (answer[storedPuzzle], error) {
-	return look(ctx, a, mode, func(ctx context.Context, l *lookup) (answer[storedPuzzle], error) {
-		switch {
-		case ref.ID != "":
-			return l.puzzleByID(ctx, ref)
-		case !ref.Date.IsZero():
-			return l.puzzleOn(ctx, ref.Date)
-		default:
-			return l.newestPuzzle(ctx)
-		}
-	})
+	find := func() (answer[storedPuzzle], error) {
+		return look(ctx, a, mode, func(ctx context.Context, l *lookup) (answer[storedPuzzle], error) {
+			return l.puzzle(ctx, ref)
+		})
+	}
+	if mode == Quick && a != nil {
+		return a.cached(ctx, ref, find)
+	}
+	return find()
+}
+
+func (l *lookup) puzzle(ctx context.Context, ref scraper.Ref) (answer[storedPuzzle], error) {
+	switch {
+	case ref.ID != "":
+		return l.puzzleByID(ctx, ref)
+	case !ref.Date.IsZero():
+		return l.puzzleOn(ctx, ref.Date)
+	default:
+		return l.newestPuzzle(ctx)
+	}
 }
 
 // storedPuzzle is zero if the puzzle is not stored.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/fixtures"
-	"github.com/miniwatch/miniwatch/internal/base/clock"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -33,8 +32,7 @@ type world struct {
 	dir  string
 	seen atomic.Int64 // requests, those that the site turns away unread included
 
-	delay     time.Duration // before each answer
-	sendsDate bool          // whether answers tell the site's time
+	sendsDate bool // whether answers tell the site's time
 }
 
 // inWorld runs a test at noon on 2026-12-15, on a clock that skips waits.
@@ -54,9 +52,6 @@ func newWorld(t *testing.T, site *fixtures.Crosshare) *world {
 
 func (w *world) ServeHTTP(answer http.ResponseWriter, r *http.Request) {
 	w.seen.Add(1)
-	if w.delay > 0 && clock.Sleep(r.Context(), w.delay) != nil {
-		panic(http.ErrAbortHandler)
-	}
 	if w.sendsDate {
 		answer.Header().Set("Date", time.Now().UTC().Format(http.TimeFormat))
 	}

@@ -42,5 +42,12 @@ CREATE TABLE pace (
 );
 INSERT INTO pace (only, level, at) VALUES (1, 0, 0);
 
+-- It rises with each write of a listing or puzzle, which tells a process that its cache is out of date.
+CREATE TABLE revision (
+    only   INTEGER PRIMARY KEY CHECK (only = 1),
+    number INTEGER NOT NULL
+);
+INSERT INTO revision (only, number) VALUES (1, 0);
+
 -- An older binary would leave the registry out of its backups.
 PRAGMA user_version = 2;
