@@ -21,11 +21,18 @@ import (
 
 // onSite runs a test at noon on 2026-12-15, on a clock that skips waits.
 func onSite(t *testing.T, test func(*testing.T, *fixtures.Crosshare, *scraper.Client)) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		SleepUntil(RecordedAt)
 		site := fixtures.NewCrosshare(time.Now)
-		test(t, site, Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Contact: "me@example.org", Transport: fixtures.Network{"site.test": site}})))
+		test(t, site, clientOf(site, scraper.Config{Contact: "me@example.org"}))
 	})
+}
+
+func clientOf(site http.Handler, config scraper.Config) *scraper.Client {
+	config.BaseURL = "http://site.test"
+	config.Transport = fixtures.Network{"site.test": site}
+	return Must(scraper.New(config))
 }
 
 func TestNewestTakesTwoRequests(t *testing.T) {
@@ -60,10 +67,12 @@ func TestNewestIsNeverAfterToday(t *testing.T) {
 }
 
 func TestMarkupChanges(t *testing.T) {
+	t.Parallel()
 	for name, tt := range map[string]struct {
-		markup       fixtures.Markup
-		drift, lossy bool
-		kind         miniwatch.Kind
+		markup fixtures.Markup
+		drift  bool
+		lossy  bool
+		kind   miniwatch.Kind
 	}{
 		"harmless":            {markup: fixtures.Harmless},
 		"entry shape":         {markup: fixtures.ListingJSONChanged, drift: true},
@@ -76,7 +85,8 @@ func TestMarkupChanges(t *testing.T) {
 			onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
 				site.SetMarkup(tt.markup)
 				p, err := client.Newest(t.Context())
-				if Equal(t, "kind", miniwatch.KindOf(err), tt.kind); err != nil {
+				Equal(t, "kind", miniwatch.KindOf(err), tt.kind)
+				if err != nil {
 					return
 				}
 				Equal(t, "lossy", p.Lossy, tt.lossy)
@@ -89,7 +99,8 @@ func TestMarkupChanges(t *testing.T) {
 }
 
 func pageOf(site http.Handler, path string) string {
-	recorder, req := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, path, nil)
+	recorder := httptest.NewRecorder()
+	req := httptest.NewRequest(http.MethodGet, path, nil)
 	req.Header.Set("User-Agent", "test")
 	site.ServeHTTP(recorder, req)
 	return recorder.Body.String()
@@ -97,7 +108,8 @@ func pageOf(site http.Handler, path string) string {
 
 func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
 	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
-		page, unclosed := pageOf(site, "/dailyminis/2026/12"), ""
+		page := pageOf(site, "/dailyminis/2026/12")
+		unclosed := ""
 		for i := range 400 {
 			unclosed += fmt.Sprintf("<b a=%d>", i)
 		}
@@ -116,7 +128,8 @@ func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
 			Equal(t, name, miniwatch.KindOf(err), scraper.Markup)
 		}
 
-		first, second := strings.Index(page, "[15,"), strings.Index(page, "[14,")
+		first := strings.Index(page, "[15,")
+		second := strings.Index(page, "[14,")
 		site.Break(fixtures.Fault{Body: page[:first] + page[second:]})
 		listing := Must(client.Recent(t.Context()))
 		Equal(t, "entries when the JSON lacks one", len(listing.Entries), 15)
@@ -124,24 +137,49 @@ func TestListingIsNeverShortenedOrMisdated(t *testing.T) {
 	})
 }
 
+func withRetryAfter(fault fixtures.Fault, seconds string) fixtures.Fault {
+	fault.Header = http.Header{"Retry-After": {seconds}}
+	return fault
+}
+
+func redirectTo(location string) fixtures.Fault {
+	return fixtures.Fault{Status: 302, Header: http.Header{"Location": {location}}}
+}
+
 func TestFaults(t *testing.T) {
-	retryAfter := func(seconds string) http.Header { return http.Header{"Retry-After": {seconds}} }
+	t.Parallel()
 	for name, tt := range map[string]struct {
-		fault       fixtures.Fault
-		kind        miniwatch.Kind
-		requests    int
-		least, most time.Duration
+		fault    fixtures.Fault
+		kind     miniwatch.Kind
+		requests int
+		least    time.Duration
+		most     time.Duration
 	}{
-		"cut body":           {fault: fixtures.Fault{Cut: true, Times: 1}, requests: 3, most: time.Second},
-		"one 500":            {fault: fixtures.Fault{Status: 500, Times: 1}, requests: 3, most: time.Second},
-		"always 500":         {fault: fixtures.Fault{Status: 500}, kind: scraper.Unreachable, requests: 3, most: time.Second},
-		"hang":               {fault: fixtures.Fault{Hang: true}, kind: scraper.Unreachable, requests: 2, most: scraper.Timeout},
-		"403":                {fault: fixtures.Refusal(), kind: scraper.Refused, requests: 1},
-		"403 on the page":    {fault: fixtures.Fault{Path: "/crosswords/", Status: 403}, kind: scraper.Refused, requests: 2},
-		"short Retry-After":  {fault: fixtures.Fault{Status: 429, Header: retryAfter("3"), Times: 1}, requests: 3, least: 3 * time.Second, most: 4 * time.Second},
-		"long Retry-After":   {fault: fixtures.Fault{Path: "/crosswords/", Status: 503, Header: retryAfter("86400")}, kind: scraper.Unreachable, requests: 2},
-		"redirect elsewhere": {fault: fixtures.Fault{Status: 302, Header: http.Header{"Location": {"http://other.test/"}}}, kind: scraper.Markup, requests: 1},
-		"redirect loop":      {fault: fixtures.Fault{Status: 302, Header: http.Header{"Location": {"/again"}}}, kind: scraper.Markup, requests: 6, most: 2 * time.Second},
+		"cut body": {fault: fixtures.Fault{Cut: true, Times: 1}, requests: 3, most: time.Second},
+		"one 500":  {fault: fixtures.Fault{Status: 500, Times: 1}, requests: 3, most: time.Second},
+		"always 500": {
+			fault: fixtures.Fault{Status: 500},
+			kind:  scraper.Unreachable, requests: 3, most: time.Second,
+		},
+		"hang": {
+			fault: fixtures.Fault{Hang: true},
+			kind:  scraper.Unreachable, requests: 2, most: scraper.Timeout,
+		},
+		"403": {fault: fixtures.Refusal(), kind: scraper.Refused, requests: 1},
+		"403 on the page": {
+			fault: fixtures.Fault{Path: "/crosswords/", Status: 403},
+			kind:  scraper.Refused, requests: 2,
+		},
+		"short Retry-After": {
+			fault:    withRetryAfter(fixtures.Fault{Status: 429, Times: 1}, "3"),
+			requests: 3, least: 3 * time.Second, most: 4 * time.Second,
+		},
+		"long Retry-After": {
+			fault: withRetryAfter(fixtures.Fault{Path: "/crosswords/", Status: 503}, "86400"),
+			kind:  scraper.Unreachable, requests: 2,
+		},
+		"redirect elsewhere": {fault: redirectTo("http://other.test/"), kind: scraper.Markup, requests: 1},
+		"redirect loop":      {fault: redirectTo("/again"), kind: scraper.Markup, requests: 6, most: 2 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
@@ -161,7 +199,7 @@ func TestFaults(t *testing.T) {
 
 func TestRetryAfterBindsLaterCalls(t *testing.T) {
 	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
-		site.Break(fixtures.Fault{Status: 429, Header: http.Header{"Retry-After": {"600"}}, Times: 1})
+		site.Break(withRetryAfter(fixtures.Fault{Status: 429, Times: 1}, "600"))
 		for range 3 {
 			_, err := client.Newest(t.Context())
 			Fails(t, err, "wait until 2026-12-15T12:10:00Z")
@@ -188,29 +226,39 @@ func TestPackIsWithheld(t *testing.T) {
 		_, err := client.Newest(t.Context())
 		Equal(t, "withheld", errors.Is(err, scraper.Withheld), true)
 		Equal(t, "requests", len(site.TakeRequests()), 2)
+
+		id := fixtures.Awkward()["pack"].ID
+		_, exportErr := client.Export(t.Context(), scraper.Entry{ID: id})
+		for _, err := range []error{err, exportErr} {
+			Fails(t, err, "open it on the site: http://site.test/crosswords/"+id)
+		}
 	})
 }
 
 func TestTrickleMeetsTheDeadline(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		trickle := httpx.Transport(func(req *http.Request) (*http.Response, error) {
 			body, feed := io.Pipe()
 			go func() {
-				for ; req.Context().Err() == nil; time.Sleep(time.Second) {
+				for req.Context().Err() == nil {
 					_, _ = feed.Write([]byte(" "))
+					time.Sleep(time.Second)
 				}
 				feed.CloseWithError(req.Context().Err())
 			}()
 			return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
 		})
 		start := time.Now()
-		_, err := Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: trickle})).Recent(t.Context())
+		client := Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: trickle}))
+		_, err := client.Recent(t.Context())
 		Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
 		Equal(t, "in time", time.Since(start) <= scraper.Timeout+time.Second, true)
 	})
 }
 
 func TestEndlessBodiesAreRefused(t *testing.T) {
+	t.Parallel()
 	for _, compress := range []bool{false, true} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			write := w.Write
@@ -227,5 +275,76 @@ func TestEndlessBodiesAreRefused(t *testing.T) {
 		_, err := Must(scraper.New(scraper.Config{BaseURL: server.URL})).Recent(t.Context())
 		Fails(t, err, "at most 10 MB")
 		server.Close()
+	}
+}
+
+func TestWaitForATurnIsNotTheSitesTime(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, _ *scraper.Client) {
+		client := clientOf(site, scraper.Config{Pace: time.Minute})
+		for range 6 {
+			Must(client.Recent(t.Context()))
+		}
+		Equal(t, "requests", len(site.TakeRequests()), 6)
+	})
+}
+
+func TestNoRetryMakesOneAttemptAndNeverWaits(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, _ *scraper.Client) {
+		client := clientOf(site, scraper.Config{NoRetry: true})
+		site.Break(fixtures.Fault{Status: 500, Times: 1})
+		site.Break(withRetryAfter(fixtures.Fault{Status: 429, Times: 1}, "3"))
+		start := time.Now()
+		for range 3 {
+			_, err := client.Recent(t.Context())
+			Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
+		}
+		Equal(t, "requests", len(site.TakeRequests()), 2)
+		Equal(t, "wait", time.Since(start), 0)
+	})
+}
+
+func TestRefusalNamesItsLikelyCause(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		_, err := clientOf(site, scraper.Config{Contact: "github.com/you/crossword-scraper"}).Recent(t.Context())
+		Fails(t, err, `the word "scraper"`, "--contact")
+
+		site.Break(fixtures.Refusal())
+		_, err = client.Recent(t.Context())
+		Fails(t, err, "check --contact", "ask its maintainers")
+	})
+}
+
+func TestUnexpectedSuccessIsNotQuoted(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.Break(fixtures.Fault{Status: http.StatusPartialContent, Body: "HEARTEMBER"})
+		_, err := client.Export(t.Context(), scraper.Entry{ID: "anyID"})
+		Fails(t, err, "found Partial Content (GET")
+	})
+}
+
+func TestImpossibleMonthIsNotAskedFor(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		for _, typed := range []string{"2020-03", "2027-01"} {
+			listing := Must(client.Listing(t.Context(), Must(scraper.ParseMonth(typed))))
+			Equal(t, "entries of "+typed, len(listing.Entries), 0)
+		}
+		_, err := client.Listing(t.Context(), scraper.Month{})
+		Equal(t, "kind for the zero month", miniwatch.KindOf(err), miniwatch.Usage)
+		Equal(t, "requests", len(site.TakeRequests()), 0)
+	})
+}
+
+func TestClientThatIsNotSetUpSaysSo(t *testing.T) {
+	t.Parallel()
+	for _, client := range []*scraper.Client{nil, {}} {
+		client = client.WithTransport(nil)
+		for _, typed := range []string{"newest", "2021-01-01", "crosshare.org/crosswords/anyID"} {
+			_, err := client.Get(t.Context(), Must(client.ParseRef(typed)))
+			Fails(t, err, "scraper.New")
+		}
+		_, err := client.Export(t.Context(), scraper.Entry{ID: "anyID"})
+		Fails(t, err, "scraper.New")
+		_, err = client.Fetch(t.Context(), "/robots.txt")
+		Fails(t, err, "scraper.New")
 	}
 }

@@ -1,8 +1,6 @@
 package scraper
 
 import (
-	"io"
-	"net/http"
 	"testing"
 	"time"
 
@@ -13,27 +11,56 @@ import (
 // It is still the 15th in UTC.
 var parser = Must(New(Config{BaseURL: "http://site.test", Now: NewClock("2026-12-16T01:00:00+09:00").Now}))
 
-func TestParseRef(t *testing.T) {
+const someID = "aB3dE6gH9jK2mN5pQ8sT"
+
+func TestParseRefReadsDates(t *testing.T) {
+	t.Parallel()
 	for _, typed := range []string{
 		"2026-11-20", "2026/11/20", "20261120", "11/20/2026", "20/11/2026", "20.11.2026", " 2026-11-20\r\n",
 		"Nov 20 2026", "20 november 2026", "NOV. 20, 2026", "20-Nov-2026", "Friday, November 20th, 2026",
 	} {
 		Equal(t, typed, Must(parser.ParseRef(typed)).Date.String(), "2026-11-20")
 	}
-	for typed, want := range map[string]string{"Today": "2026-12-15", "yesterday": "2026-12-14", "5/5/2026": "2026-05-05"} {
+	for typed, want := range map[string]string{
+		"Today":     "2026-12-15",
+		"yesterday": "2026-12-14",
+		"5/5/2026":  "2026-05-05",
+	} {
 		Equal(t, typed, Must(parser.ParseRef(typed)).Date.String(), want)
 	}
-	const id = "aB3dE6gH9jK2mN5pQ8sT"
+}
+
+func TestParseRefReadsIDsAndLinks(t *testing.T) {
+	t.Parallel()
+	const page = "http://site.test/crosswords/" + someID
 	for typed, want := range map[string]Ref{
-		"": {}, "newest": {}, id: {ID: id},
-		"https://crosshare.org/es/crosswords/" + id + "/a-slug?x=1#y": {ID: id, URL: "http://site.test/crosswords/" + id + "/a-slug"},
-		"www.crosshare.org/crosswords/" + id + "/":                    {ID: id, URL: "http://site.test/crosswords/" + id},
+		"":       {},
+		"newest": {},
+		someID:   {ID: someID},
+
+		"https://crosshare.org/es/crosswords/" + someID + "/a-slug?x=1#y":  {ID: someID, URL: page + "/a-slug"},
+		"www.crosshare.org/crosswords/" + someID + "/":                     {ID: someID, URL: page},
+		"https://crosshare.org/embed/" + someID + "/aUser?color-mode=dark": {ID: someID},
+		"crosshare.org/fr/embed/" + someID:                                 {ID: someID},
+		"http://site.test/api/puz/" + someID:                               {ID: someID},
 	} {
 		Equal(t, typed, Must(parser.ParseRef(typed)), want)
 	}
+}
+
+func TestParseRefSaysWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	for typed, message := range map[string]string{
-		"05/06/2026": "2026-05-06 or 2026-06-05", "5.6.2026": "ambiguous", "2026-02-30": "not a real date", "11/20/26": "four-digit",
-		"tomorow": "names no puzzle", "../../etc": "names no puzzle", "https://example.org/crosswords/" + id: "not a link to a Crosshare puzzle",
+		"05/06/2026": "2026-05-06 or 2026-06-05",
+		"5.6.2026":   "ambiguous",
+		"2026-02-30": "not a real date",
+		"11/20/26":   "four-digit",
+		"tomorow":    "names no puzzle",
+		"../../etc":  "names no puzzle",
+
+		"https://example.org/crosswords/" + someID: "not a link to a Crosshare puzzle",
+		"https://example.org/embed/" + someID:      "not a link to a Crosshare puzzle",
+		"https://crosshare.org/dailyminis":         "not a link to a Crosshare puzzle",
 	} {
 		_, err := parser.ParseRef(typed)
 		Fails(t, err, message)
@@ -41,8 +68,9 @@ func TestParseRef(t *testing.T) {
 }
 
 func TestParseMonth(t *testing.T) {
+	t.Parallel()
 	for _, typed := range []string{"2026-03", "2026/3", "03/2026", "March 2026"} {
-		Equal(t, typed, Must(ParseMonth(typed)), Month{2026, time.March})
+		Equal(t, typed, Must(ParseMonth(typed)), Month{Year: 2026, Month: time.March})
 	}
 	for _, typed := range []string{"2026-13", "2026", "2026-03-01", "26-03"} {
 		_, err := ParseMonth(typed)
@@ -71,17 +99,13 @@ func FuzzParseRef(f *testing.F) {
 func FuzzPages(f *testing.F) {
 	day := Time("2026-12-02T00:00:00Z")
 	id := fixtures.Daily(day).ID
-	client := http.Client{Transport: fixtures.Network{"site.test": fixtures.NewCrosshare(func() time.Time { return day })}}
+	site := fixtures.NewCrosshare(func() time.Time { return day })
+	client := Must(New(Config{BaseURL: "http://site.test", Transport: fixtures.Network{"site.test": site}}))
 	for _, path := range []string{"/dailyminis/2026/12", "/crosswords/" + id} {
-		req := Must(http.NewRequest(http.MethodGet, "http://site.test"+path, nil))
-		req.Header.Set("User-Agent", "test")
-		resp, err := client.Do(req)
-		OK(f, err)
-		f.Add(Must(io.ReadAll(resp.Body)))
-		OK(f, resp.Body.Close())
+		f.Add(Must(client.Fetch(f.Context(), path)))
 	}
 	f.Fuzz(func(t *testing.T, page []byte) {
-		month := Month{2026, time.December}
+		month := Month{Year: 2026, Month: time.December}
 		listing, err := ParseListing(page, month)
 		Equal(t, "an empty success", err == nil && len(listing.Entries) == 0, false)
 		for i, entry := range listing.Entries {

@@ -24,28 +24,36 @@ type Day struct {
 
 // Day returns what is stored for a date. It makes no request.
 func (a *Archive) Day(ctx context.Context, date puzzle.Date) (Day, error) {
-	if err := checkDate(date); err != nil {
+	doubtful, err := a.MayBeOutOfDate(ctx, date)
+	if err != nil {
 		return Day{}, err
 	}
 	entry, err := a.On(ctx, date)
 	if err != nil {
 		return Day{}, err
 	}
-	return query(ctx, a, func(c *sqlite.Conn) (Day, error) {
-		month, err := a.readMonth(c, scraper.MonthOf(date))
-		if err != nil {
-			return Day{}, err
-		}
-		formers, err := a.formerIDs(c, date, date)
-		if err != nil {
-			return Day{}, err
-		}
-		day := Day{Date: date, ID: entry.ID, Title: entry.Title, MayBeOutOfDate: !month.isCurrent(a.now(), date)}
-		for _, former := range formers {
-			day.FormerIDs = append(day.FormerIDs, former.ID)
-		}
-		return day, nil
-	})
+	formers, err := query(ctx, a, func(c *sqlite.Conn) ([]formerID, error) { return a.formerIDs(c, date, date) })
+	if err != nil {
+		return Day{}, err
+	}
+	day := Day{Date: date, ID: entry.ID, Title: entry.Title, MayBeOutOfDate: doubtful}
+	for _, former := range formers {
+		day.FormerIDs = append(day.FormerIDs, former.ID)
+	}
+	return day, nil
+}
+
+// MayBeOutOfDate reports whether a date's listing is missing or past its cache
+// time, so that [Archive.Revalidate] would read it. It makes no request.
+func (a *Archive) MayBeOutOfDate(ctx context.Context, date puzzle.Date) (bool, error) {
+	if err := checkDate(date); err != nil {
+		return false, err
+	}
+	month, err := a.month(ctx, scraper.MonthOf(date))
+	if err != nil {
+		return false, err
+	}
+	return !month.isCurrent(a.now(), date), nil
 }
 
 func checkDate(date puzzle.Date) error {
