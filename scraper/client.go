@@ -68,7 +68,8 @@ func New(config Config) (*Client, error) {
 		return nil, fail.Usage("the Crosshare address: %w", err)
 	}
 	if strings.ContainsFunc(config.Contact, unicode.IsControl) {
-		return nil, fail.Usage("the contact %q has a control character; give an email address or a link", config.Contact)
+		return nil, fail.Usage("the contact %q has a control character; give an email address or a link",
+			config.Contact)
 	}
 	return &Client{
 		base:      base,

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/fixtures"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
@@ -16,21 +15,24 @@ import (
 var recordedMonths = []string{"2020-04", "2026-10", "2026-11", "2026-12"}
 
 func recordedClient(site http.Handler) *scraper.Client {
-	return Must(scraper.New(scraper.Config{
-		BaseURL: "http://site.test", Pace: scraper.NoPace, Now: NewClock(RecordedAt).Now, Transport: fixtures.Network{"site.test": site},
-	}))
+	return clientOf(site, scraper.Config{Pace: scraper.NoPace, Now: NewClock(RecordedAt).Now})
+}
+
+func trueListing(t *testing.T, name string) []scraper.Entry {
+	return Decode[[]scraper.Entry](Recorded(t, "crosshare/expected/month-"+name+".json"))
 }
 
 func recordedEntries(t *testing.T) []scraper.Entry {
 	var entries []scraper.Entry
 	for _, month := range recordedMonths {
-		entries = append(entries, Decode[[]scraper.Entry](Recorded(t, "crosshare/expected/month-"+month+".json"))...)
+		entries = append(entries, trueListing(t, month)...)
 	}
 	// The last is scheduled for the day after the recording.
-	return append(entries, Decode[[]scraper.Entry](Recorded(t, "crosshare/expected/month-2026-12.on-16th.json"))[0])
+	return append(entries, trueListing(t, "2026-12.on-16th")[0])
 }
 
 func TestRecordedListings(t *testing.T) {
+	t.Parallel()
 	client := recordedClient(Replay(t))
 	for _, month := range recordedMonths {
 		listing := Must(client.Listing(t.Context(), Must(scraper.ParseMonth(month))))
@@ -39,15 +41,19 @@ func TestRecordedListings(t *testing.T) {
 			Contains(t, entry.URL, "http://site.test/crosswords/"+entry.ID)
 			listing.Entries[i].URL = ""
 		}
-		Equal(t, month, listing.Entries, Decode[[]scraper.Entry](Recorded(t, "crosshare/expected/month-"+month+".json")))
+		Equal(t, month, listing.Entries, trueListing(t, month))
 	}
 }
 
 func TestRecordedCards(t *testing.T) {
-	page := strings.Replace(string(Recorded(t, "crosshare/responses/month-2026-10.html")), `<script id="__NEXT_DATA__"`, `<script id="gone"`, 1)
-	client := recordedClient(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(page)) }))
+	t.Parallel()
+	page := string(Recorded(t, "crosshare/responses/month-2026-10.html"))
+	page = strings.Replace(page, `<script id="__NEXT_DATA__"`, `<script id="gone"`, 1)
+	client := recordedClient(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(page))
+	}))
 	listing := Must(client.Listing(t.Context(), Must(scraper.ParseMonth("2026-10"))))
-	want := Decode[[]scraper.Entry](Recorded(t, "crosshare/expected/month-2026-10.json"))
+	want := trueListing(t, "2026-10")
 	Equal(t, "entries", len(listing.Entries), len(want))
 	for i, got := range listing.Entries {
 		Equal(t, "date and id", got.Date.String()+got.ID, want[i].Date.String()+want[i].ID)
@@ -80,10 +86,23 @@ func describe(p *puzzle.Puzzle) truth {
 		return byNumber
 	}
 	got := truth{
-		ID: p.ID, Title: p.Title, Author: p.Author, Notes: p.Notes, Date: p.Date.String(), Width: p.Width, Height: p.Height, Rows: p.Rows,
-		Across: texts(p.Across), Down: texts(p.Down), Circled: p.Circled, Shaded: p.Shaded, Hidden: p.Hidden, Alternates: p.Alternates,
+		ID:         p.ID,
+		Title:      p.Title,
+		Author:     p.Author,
+		Notes:      p.Notes,
+		Date:       p.Date.String(),
+		Width:      p.Width,
+		Height:     p.Height,
+		Rows:       p.Rows,
+		Across:     texts(p.Across),
+		Down:       texts(p.Down),
+		Circled:    p.Circled,
+		Shaded:     p.Shaded,
+		Hidden:     p.Hidden,
+		Alternates: p.Alternates,
 	}
-	got.Bars.Right, got.Bars.Below = p.Bars.Right, p.Bars.Below
+	got.Bars.Right = p.Bars.Right
+	got.Bars.Below = p.Bars.Below
 	return got
 }
 
@@ -98,6 +117,7 @@ func truthOf(t *testing.T, id string) truth {
 }
 
 func TestRecordedPuzzles(t *testing.T) {
+	t.Parallel()
 	client := recordedClient(Replay(t))
 	exact := 0
 	for _, entry := range recordedEntries(t) {
@@ -116,6 +136,7 @@ func TestRecordedPuzzles(t *testing.T) {
 }
 
 func TestRecordedExports(t *testing.T) {
+	t.Parallel()
 	replay := Replay(t)
 	client := recordedClient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/api/") {
@@ -134,11 +155,15 @@ func TestRecordedExports(t *testing.T) {
 	}
 	Equal(t, "failures", failures, map[string]miniwatch.Kind{
 		"2026-10-12": scraper.Markup, // the export refuses a barred grid, so the page's failure stands
-		"2026-10-13": scraper.Corrupt, "2026-10-14": scraper.Withheld, "2026-10-20": scraper.Corrupt, "2026-10-21": scraper.Corrupt,
+		"2026-10-13": scraper.Corrupt,
+		"2026-10-14": scraper.Withheld,
+		"2026-10-20": scraper.Corrupt,
+		"2026-10-21": scraper.Corrupt,
 	})
 }
 
 func TestPublicPuzFiles(t *testing.T) {
+	t.Parallel()
 	type sample struct {
 		truth
 		Error  string
@@ -160,5 +185,14 @@ func TestPublicPuzFiles(t *testing.T) {
 			want.Circled = nil
 		}
 		Equal(t, name, got, want.truth)
+	}
+}
+
+func TestRecordedPagesGiveTheirDates(t *testing.T) {
+	t.Parallel()
+	client := recordedClient(Replay(t))
+	for _, entry := range trueListing(t, "2020-04") {
+		ref := Must(client.ParseRef("https://crosshare.org/embed/" + entry.ID + "/aUser"))
+		Equal(t, entry.ID, Must(client.Get(t.Context(), ref)).Date, entry.Date)
 	}
 }

@@ -69,7 +69,8 @@ func (cmd getCmd) request(c *cli) (app.GetRequest, error) {
 		return app.GetRequest{}, fail.Usage("--refresh and --offline contradict each other; use one")
 	}
 	if streams && c.JSON {
-		return app.GetRequest{}, fail.Usage("-o - and --json both write to stdout; use --format json for the puzzle itself")
+		return app.GetRequest{}, fail.Usage("-o - and --json both write to stdout; " +
+			"use --format json for the puzzle itself")
 	}
 
 	req := app.GetRequest{When: cmd.When.String(), Output: cmd.Output, Mode: cmd.mode(), Force: cmd.Force}

@@ -36,7 +36,7 @@ func (cmd registryCmd) Run(c *cli) error {
 	case "sql":
 		return registry.WriteSQL(c.ctx, os.Stdout, cmd.Since)
 	default:
-		return fail.Usage("%.20q is not a format of the registry; use --format table, csv or sql, or --json", cmd.Format)
+		return fail.Usage("%.20q is not a registry format; use --format table, csv or sql, or --json", cmd.Format)
 	}
 }
 

@@ -48,7 +48,8 @@ func TestDailyAsksOnceForAPack(t *testing.T) {
 func TestRefreshOfAMonthReadsItsListingOnce(t *testing.T) {
 	t.Parallel()
 	w, _, a := setUp(t)
-	saved := Must(a.Puzzles.Get(t.Context(), app.GetRequest{When: "2026-12", Output: t.TempDir(), Mode: archive.Refresh}))
+	req := app.GetRequest{When: "2026-12", Output: t.TempDir(), Mode: archive.Refresh}
+	saved := Must(a.Puzzles.Get(t.Context(), req))
 	Equal(t, "files", len(saved.Files), 15)
 	Equal(t, "requests", len(w.Site.TakeRequests()), 1+15)
 }

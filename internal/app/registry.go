@@ -56,7 +56,7 @@ func (r *Registry) daysSince(ctx context.Context, since string) ([]archive.Regis
 func (r *Registry) Find(ctx context.Context, typed string) (archive.RegistryEntry, error) {
 	ref, err := r.client.ParseRef(typed)
 	if err != nil || ref == (scraper.Ref{}) {
-		return archive.RegistryEntry{}, fail.Usage("%.60q is neither a date, such as 2026-11-20, nor a puzzle id", typed)
+		return archive.RegistryEntry{}, fail.Usage("%.60q is not a puzzle id or a date such as 2026-11-20", typed)
 	}
 	store, err := r.archive.Get(ctx)
 	if err != nil {

@@ -85,7 +85,7 @@ func TestRegistrySurvivesBackupsInAnyOrder(t *testing.T) {
 func TestBackupFromAFastClockUndoesNothing(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		elsewhere := newWorld(t, w.site)
-		_, _, err := elsewhere.fast(fiveDays).Puzzle(t.Context(), day(10), archive.Default)
+		_, _, err := elsewhere.fast().Puzzle(t.Context(), day(10), archive.Default)
 		OK(t, err)
 		w.get(day(10), archive.Default)
 		w.correct(december.Day(10))

@@ -15,9 +15,9 @@ import (
 
 const fiveDays = 5 * 24 * time.Hour
 
-// fast is another process, whose clock is ahead.
-func (w *world) fast(lead time.Duration) *archive.Archive {
-	return w.process(scraper.Config{Now: func() time.Time { return time.Now().Add(lead) }})
+// fast is another process, whose clock is five days ahead.
+func (w *world) fast() *archive.Archive {
+	return w.process(scraper.Config{Now: func() time.Time { return time.Now().Add(fiveDays) }})
 }
 
 func (w *world) isGap(date puzzle.Date) bool { return Must(w.Gaps(w.t.Context())).Has(date) }
@@ -25,7 +25,7 @@ func (w *world) isGap(date puzzle.Date) bool { return Must(w.Gaps(w.t.Context())
 func TestFastClockMakesNoGap(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.site.Skip(december.Day(4).Start())
-		Must(w.fast(fiveDays).Listing(t.Context(), december, archive.Default))
+		Must(w.fast().Listing(t.Context(), december, archive.Default))
 		Equal(t, "a true gap", w.isGap(december.Day(4)), true)
 		Equal(t, "a gap while the stamp is ahead", w.isGap(december.Day(17)), false)
 
@@ -41,7 +41,7 @@ func TestScheduledMinisDoNotVouchForAFastClock(t *testing.T) {
 		w.sendsDate = true
 		w.site.SetDelay(-fiveDays)
 		w.site.Skip(december.Day(17).Start())
-		Must(w.fast(fiveDays).Listing(t.Context(), december, archive.Default))
+		Must(w.fast().Listing(t.Context(), december, archive.Default))
 		Equal(t, "a gap on a day that has not begun", w.isGap(december.Day(17)), false)
 	})
 }
@@ -69,7 +69,7 @@ func TestFailureUnderAFastClockDoesNotComeBack(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		w.site.Break(fixtures.Fault{Status: 501, Times: 1})
 		w.site.Break(fixtures.Fault{Status: 429, Header: http.Header{"Retry-After": {"86400"}}, Times: 1})
-		fast := w.fast(fiveDays)
+		fast := w.fast()
 		for _, month := range []scraper.Month{november, december} {
 			_, err := fast.Listing(t.Context(), month, archive.Default)
 			Equal(t, "kind", miniwatch.KindOf(err), scraper.Unreachable)
@@ -85,7 +85,7 @@ func TestFailureUnderAFastClockDoesNotComeBack(t *testing.T) {
 
 func TestRegistryTimesFromAFastClockAreMended(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
-		fast := w.fast(fiveDays)
+		fast := w.fast()
 		Must(fast.Listing(t.Context(), december, archive.Default))
 		w.correct(december.Day(1))
 		Must(fast.Listing(t.Context(), december, archive.Refresh))

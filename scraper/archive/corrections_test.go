@@ -117,7 +117,8 @@ func TestCanarysListingsFeedTheRegistry(t *testing.T) {
 		w.move(november.Day(30), december.Day(20))
 		check()
 		Equal(t, "changes", w.changesSince(first), []string{
-			"2026-11-30 no longer has the mini madeUpMiniOf20261130; madeUpMiniOf20261130 is now the mini of 2026-12-20",
+			"2026-11-30 no longer has the mini madeUpMiniOf20261130; " +
+				"madeUpMiniOf20261130 is now the mini of 2026-12-20",
 			"the mini of 2026-12-10 changed from madeUpMiniOf20261210 to " + correctID,
 		})
 		Equal(t, "later changes", w.changesSince(time.Now()), nil)

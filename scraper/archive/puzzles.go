@@ -206,7 +206,9 @@ func (a *Archive) puzzleDownload(entry scraper.Entry, before storedPuzzle) downl
 	}
 }
 
-func (a *Archive) fetchPuzzle(ctx context.Context, client *scraper.Client, entry scraper.Entry, old storedPuzzle) error {
+func (a *Archive) fetchPuzzle(
+	ctx context.Context, client *scraper.Client, entry scraper.Entry, old storedPuzzle,
+) error {
 	fetch := client.Puzzle
 	if old.exists() {
 		fetch = client.Page // the export could not improve on what we have

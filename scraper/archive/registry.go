@@ -58,14 +58,15 @@ func (a *Archive) readRegistry(c *sqlite.Conn, first, last puzzle.Date) ([]Regis
 	return sqlite.All(c, scan, selectRegistry, first.String(), last.String())
 }
 
+const selectFormerIDs = "SELECT date, id, seen FROM former_ids WHERE date BETWEEN ? AND ? ORDER BY seen, date, id"
+
 // formerIDs returns the ids that the days from first to last have lost, oldest first.
 func (a *Archive) formerIDs(c *sqlite.Conn, first, last puzzle.Date) ([]formerID, error) {
 	scan := func(row sqlite.Row) (former formerID, err error) {
 		err = row.Scan(a.dateColumn(&former.Date), &former.ID, sqlite.Time(&former.SeenAt))
 		return former, err
 	}
-	return sqlite.All(c, scan, "SELECT date, id, seen FROM former_ids WHERE date BETWEEN ? AND ? ORDER BY seen, date, id",
-		first.String(), last.String())
+	return sqlite.All(c, scan, selectFormerIDs, first.String(), last.String())
 }
 
 // Change is a correction: a day that has lost an id.

@@ -30,7 +30,7 @@ func Missing(start, now time.Time) string {
 	case start.Before(First):
 		return fmt.Sprintf("%s is before Crosshare's daily minis, which began in %s", date, First.Format("2006-01"))
 	case date == today:
-		return fmt.Sprintf("Crosshare has not listed the mini for today, %s, yet; try later, or ask for the newest", date)
+		return "Crosshare has not listed the mini for today, " + date + ", yet; try later, or ask for the newest"
 	default:
 		return fmt.Sprintf("Crosshare lists no mini for %s; list the month to see its days", date)
 	}
