@@ -2,7 +2,6 @@ package issuer
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -30,6 +29,9 @@ type Commit struct {
 // newest first. repo is "owner/name", and may be any that the token can read.
 // A path is a file or a folder, and costs one request. With none, every commit counts.
 func (i *Issuer) Commits(ctx context.Context, repo string, paths []string, since time.Time) ([]Commit, error) {
+	if err := i.checkCall(ctx); err != nil {
+		return nil, err
+	}
 	if !repoPattern.MatchString(repo) {
 		return nil, fail.Usage("expected the source repository as OWNER/NAME")
 	}
@@ -60,7 +62,7 @@ func (i *Issuer) commitsOfPath(ctx context.Context, repo, path string, since tim
 	if !since.IsZero() {
 		query.Set("since", since.UTC().Format(time.RFC3339))
 	}
-	page, _, err := call[[]github.RepositoryCommit](ctx, i, http.MethodGet, "repos/"+repo+"/commits?"+query.Encode(), nil)
+	page, _, err := getPage[github.RepositoryCommit](ctx, i, "repos/"+repo+"/commits?"+query.Encode())
 	if err != nil {
 		return nil, err
 	}

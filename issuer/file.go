@@ -3,12 +3,11 @@ package issuer
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
-	"github.com/google/go-github/v62/github"
+	"github.com/miniwatch/miniwatch/internal/base/clock"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
 const (
@@ -41,137 +40,95 @@ type Result struct {
 // make one dated summary. After an error, file the same reports again with any
 // that came since: what landed is not repeated.
 func (i *Issuer) File(ctx context.Context, reports ...Report) (Result, error) {
-	f := &filing{Issuer: i, reports: reports, action: None}
-	err := f.run(ctx)
-	// One more look, as a write that was answered with a 500 may have landed.
-	if failure, ok := errors.AsType[*Error](err); ok && !failure.Refused() && (f.action != None || !failure.RetryAt.IsZero()) {
-		if pause := failure.RetryAt.Sub(i.config.Now()); pause <= maxPause {
-			select {
-			case <-time.After(pause):
-				err = f.run(ctx)
-			case <-ctx.Done():
-			}
-		}
+	if err := i.checkCall(ctx); err != nil {
+		return Result{}, err
+	}
+	if len(reports) == 0 {
+		return Result{Action: None}, nil
+	}
+	f, err := i.newFiling(reports)
+	if err != nil {
+		return Result{}, err
+	}
+	err = f.run(ctx)
+	pause, tryAgain := f.pauseAfter(err)
+	if tryAgain && clock.Sleep(ctx, pause) == nil {
+		err = f.run(ctx)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	if f.action == None && !f.isOpen() {
-		return Result{Action: None}, nil
-	}
-	return Result{Number: f.GetNumber(), URL: f.GetHTMLURL(), Action: f.action, Open: f.isOpen()}, nil
+	return f.result(), nil
 }
 
 // filing is one call to File.
 type filing struct {
 	*Issuer
-	thread
-	reports []Report
-	action  Action // set before its write, which may land though it fails
+	reports  []Report
+	reporter string          // a digest of Config.Reporter, or ""
+	trusted  map[string]bool // by login, for the authors that we had to ask about
+	clocks   clocks
+	thread   thread
+	action   Action // set before its write, which may land though it fails
 }
 
+func (i *Issuer) newFiling(reports []Report) (*filing, error) {
+	f := &filing{Issuer: i, reports: slices.Clone(reports), trusted: map[string]bool{}, action: None}
+	if i.config.Reporter != "" {
+		f.reporter = digest(i.config.Reporter)
+	}
+	for n, report := range reports {
+		if report.ID == "" {
+			return nil, fail.Usage("issuer: each report needs an ID of its own")
+		}
+		if report.At.IsZero() {
+			f.reports[n].At = i.config.Now()
+		}
+	}
+	return f, nil
+}
+
+// pauseAfter says whether a failed run gets a second, and how soon. It does
+// after a short rate limit, and after a write, which may have landed.
+func (f *filing) pauseAfter(err error) (pause time.Duration, tryAgain bool) {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok || isRejection(err) {
+		return 0, false
+	}
+	if failure.RetryAt.IsZero() {
+		return 0, f.action != None
+	}
+	pause = failure.RetryAt.Sub(f.config.Now())
+	return pause, pause <= maxPause
+}
+
+func (f *filing) result() Result {
+	issue := f.thread.issue
+	if f.action == None && !isOpen(issue) {
+		return Result{Action: None}
+	}
+	return Result{Number: issue.GetNumber(), URL: issue.GetHTMLURL(), Action: f.action, Open: isOpen(issue)}
+}
+
+// run looks at the issue, writes what is new, and leaves it open or closed as it should be.
 func (f *filing) run(ctx context.Context) error {
-	if len(f.reports) == 0 {
-		return nil
-	}
-	issue, err := f.openIssue(ctx)
-	// With nothing open, passes alone have nothing to say, unless we have just closed it.
-	if err == nil && issue == nil && (f.action != None || slices.ContainsFunc(f.reports, func(r Report) bool { return r.Failing })) {
-		issue, err = f.closedIssue(ctx, f.reports[0].At.Add(-lookBack))
-	}
+	issue, err := f.findIssue(ctx)
 	if err != nil {
 		return err
 	}
-	if f.thread, err = f.read(ctx, issue); err != nil {
+	f.thread, err = f.readThread(ctx, issue)
+	if err != nil {
 		return err
 	}
-	news, state := f.news()
-	if len(news) > 0 {
-		if err := f.write(ctx, news, state.Failing); err != nil {
-			return err
-		}
+	u := f.plan()
+	if len(u.reports) > 0 {
+		return f.write(ctx, u)
 	}
-	if f.isOpen() && !state.Failing {
-		f.action = Closed
-		return f.setState(ctx, f.Issue, "closed", "completed")
+	// With nothing new, an earlier try may still have stopped between its comment and the state.
+	isLeftOpen := isOpen(issue) && !u.state.Failing
+	isLeftClosed := f.thread.closedInARace() && u.state.Failing
+	if isLeftOpen || isLeftClosed {
+		return f.settle(ctx, u.state)
 	}
 	return nil
-}
-
-// news returns the reports worth writing, and the state that the issue ends in.
-func (f *filing) news() (news []Report, state mark) {
-	state = f.latest()
-	unfiled := f.unfiled(f.reports)
-	for _, report := range unfiled {
-		m := report.mark()
-		late := m.At.Before(state.At) // another reporter has checked since
-		if report.Failing && (!report.Quiet || !state.Failing || m.Diagnosis != state.Diagnosis) ||
-			!report.Failing && state.Failing && !late && (f.isOpen() || len(news) > 0) ||
-			len(news) > 0 && report.ID == unfiled[len(unfiled)-1].ID { // a summary ends on the last check
-			news = append(news, report)
-		}
-		if !late {
-			state = m
-		}
-	}
-	return news, state
-}
-
-func (f *filing) write(ctx context.Context, news []Report, failing bool) error {
-	closedByUs := f.Issue != nil && !f.latest().Failing
-	switch {
-	case f.isOpen():
-		if f.action == None {
-			f.action = Commented
-		}
-	case !closedByUs || f.GetLocked() || f.config.Now().Sub(f.GetClosedAt().Time) > reopenWithin:
-		return f.create(ctx, f.config.Intro, news)
-	case failing:
-		// First, so that a comment is never left on a closed issue.
-		f.action = Reopened
-		if err := f.setState(ctx, f.Issue, "open", "reopened"); err != nil {
-			return err
-		}
-	default:
-		f.action = Commented
-	}
-	err := f.comment(ctx, f.Issue, f.compose("", news))
-	if failure, ok := errors.AsType[*Error](err); !ok || !f.GetLocked() || failure.Status >= http.StatusInternalServerError || failure.Status == 0 || !failure.RetryAt.IsZero() {
-		return err
-	}
-	if !failing {
-		return nil // closing says enough
-	}
-	// The lock shuts us out, and the failure must still be heard.
-	if err := f.setState(ctx, f.Issue, "closed", "not_planned"); err != nil {
-		return err
-	}
-	return f.create(ctx, fmt.Sprintf("%s\n\nThis follows #%d, which is locked.", f.config.Intro, f.GetNumber()), news)
-}
-
-func (f *filing) create(ctx context.Context, intro string, news []Report) error {
-	f.action = Opened
-	request := &github.IssueRequest{Title: &f.config.Title, Body: new(f.compose(intro, news))}
-	if len(f.config.Labels) > 0 {
-		request.Labels = &f.config.Labels
-	}
-	created, _, err := call[github.Issue](ctx, f.Issuer, http.MethodPost, f.repo+"/issues", request)
-	if failure, ok := errors.AsType[*Error](err); ok && request.Labels != nil && failure.Status/100 == 4 && failure.RetryAt.IsZero() {
-		request.Labels = nil
-		created, _, err = call[github.Issue](ctx, f.Issuer, http.MethodPost, f.repo+"/issues", request)
-	}
-	if err != nil {
-		return err
-	}
-	if created.GetNumber() == 0 {
-		return &Error{Status: http.StatusCreated, Message: "expected the new issue's number, found none"}
-	}
-	f.thread = thread{Issue: &created}
-	// Another reporter may have filed in the same moment.
-	first, err := f.openIssue(ctx)
-	if err != nil || first == nil || first.GetNumber() >= created.GetNumber() {
-		return err
-	}
-	f.action = None
-	return f.run(ctx)
 }

@@ -7,7 +7,7 @@ import "time"
 type Report struct {
 	// ID must be unique: it is how a report that was filed is recognised.
 	ID string `json:"id"`
-	// At is when the check was made, by the clock of [Config.Now].
+	// At is when the check was made, by the clock of [Config.Now]. It defaults to the present.
 	At      time.Time `json:"at"`
 	Failing bool      `json:"failing"`
 	// Diagnosis is equal for failures that are the same problem.

@@ -1,35 +1,31 @@
 package issuer
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/go-github/v62/github"
 )
 
 const (
-	actionsBot = "github-actions[bot]"
-	// lookBack is how long a closed issue is remembered: longer than a monthly schedule's gap.
-	lookBack = 32 * 24 * time.Hour
+	// commentPages is how many pages are read at the end of a thread.
+	commentPages = 2
+	// raceWindow is more than passes between a reporter's last look and its close.
+	raceWindow = time.Minute
 )
 
-// thread is our issue and what has been written on it. Its Issue is nil if there is none.
+// thread is our issue and the marks on it, in the order of their writing.
 type thread struct {
-	*github.Issue
+	issue *github.Issue // nil if there is none
 	marks []mark
 }
 
-func (t thread) isOpen() bool { return t.GetState() == "open" }
-
-// latest returns the mark of the last check, which a late write is not.
+// latest returns the mark of the most recent check. That need not be the mark
+// that was written last, since a report can wait in a queue.
 func (t thread) latest() mark {
-	latest := mark{Failing: t.Issue != nil} // an issue that we took over stands for a failure
+	latest := mark{Failing: t.issue != nil} // an issue that we took over stands for a failure
 	for _, m := range t.marks {
 		if !m.At.Before(latest.At) {
 			latest = m
@@ -38,122 +34,102 @@ func (t thread) latest() mark {
 	return latest
 }
 
+// lastCheckBy returns the time of a reporter's latest mark, or the zero time.
+func (t thread) lastCheckBy(reporter string) time.Time {
+	var last time.Time
+	for _, m := range t.marks {
+		if reporter != "" && m.Reporter == reporter {
+			last = later(last, m.At)
+		}
+	}
+	return last
+}
+
+// hasReport takes the digest of a report's ID.
+func (t thread) hasReport(report string) bool {
+	return slices.ContainsFunc(t.marks, func(m mark) bool { return m.Report == report })
+}
+
 // unfiled drops the reports that a write has covered.
 func (t thread) unfiled(reports []Report) []Report {
 	for n, report := range slices.Backward(reports) {
-		if id := digest(report.ID); slices.ContainsFunc(t.marks, func(m mark) bool { return m.Report == id }) {
+		if t.hasReport(digest(report.ID)) {
 			return reports[n+1:]
 		}
 	}
 	return reports
 }
 
-// openIssue returns our first open issue, or nil, and closes the others as its duplicates.
-func (i *Issuer) openIssue(ctx context.Context) (*github.Issue, error) {
-	open, err := i.ours(ctx, "state=open")
-	if err != nil || len(open) == 0 {
-		return nil, err
+// closedInARace reports that a reporter closed the issue for a recovery, without
+// seeing a later failure that another was writing.
+func (t thread) closedInARace() bool {
+	latest := t.latest()
+	if t.issue.GetStateReason() != closeAsDone.reason || !latest.Failing {
+		return false
 	}
-	slices.SortFunc(open, func(a, b *github.Issue) int { return cmp.Compare(a.GetNumber(), b.GetNumber()) })
-	for _, later := range open[1:] {
-		if later.GetNumber() == open[0].GetNumber() { // on two pages, as the list moved
-			continue
-		}
-		if err := i.setState(ctx, later, "closed", "duplicate"); err != nil {
-			return nil, err
-		}
-		// Only a courtesy: the issue is closed, and may be locked.
-		_ = i.comment(ctx, later, fmt.Sprintf("Duplicate of #%d", open[0].GetNumber()))
-	}
-	return open[0], nil
+	hasRecovery := slices.ContainsFunc(t.marks, func(m mark) bool { return !m.Failing })
+	wasUnseen := t.issue.GetClosedAt().Sub(latest.written) < raceWindow
+	return hasRecovery && wasUnseen
 }
 
-// closedIssue returns our issue that was closed last, or nil.
-func (i *Issuer) closedIssue(ctx context.Context, since time.Time) (*github.Issue, error) {
-	closed, err := i.ours(ctx, "state=closed&since="+since.UTC().Format(time.RFC3339))
-	closed = slices.DeleteFunc(closed, func(issue *github.Issue) bool { return issue.GetStateReason() == "duplicate" })
-	if err != nil || len(closed) == 0 {
-		return nil, err
+// canReopen reports whether a closed issue is still the place for reports. It
+// is not if a person closed it while the check failed, or if it refuses comments.
+func (t thread) canReopen(now time.Time) bool {
+	closedByPerson := t.latest().Failing && !t.closedInARace()
+	if t.issue == nil || closedByPerson {
+		return false
 	}
-	return slices.MaxFunc(closed, func(a, b *github.Issue) int {
-		return cmp.Or(a.GetClosedAt().Compare(b.GetClosedAt().Time), cmp.Compare(a.GetNumber(), b.GetNumber()))
-	}), nil
+	hasNote := slices.ContainsFunc(t.marks, func(m mark) bool { return m.Note })
+	refusesComments := t.issue.GetLocked() || hasNote
+	return !refusesComments && now.Sub(t.issue.GetClosedAt().Time) <= reopenWithin
 }
 
-// ours lists rather than searches, since search lags behind writes.
-func (i *Issuer) ours(ctx context.Context, query string) (ours []*github.Issue, err error) {
-	err = each(ctx, i, i.repo+"/issues?per_page=100&"+query, func(issue *github.Issue) (err error) {
-		isOurs := issue.GetUser().GetLogin() == actionsBot && (issue.GetTitle() == i.config.Title || slices.Contains(i.config.Adopt, issue.GetTitle()))
-		if _, marked := i.readMark(issue.GetBody()); marked {
-			isOurs, err = i.trusts(ctx, issue.User, issue.GetAuthorAssociation())
-		}
-		if isOurs && !issue.IsPullRequest() {
-			ours = append(ours, new(*issue))
-		}
-		return err
-	})
-	return ours, err
-}
-
-func (i *Issuer) read(ctx context.Context, issue *github.Issue) (thread, error) {
-	t := thread{Issue: issue}
+// readThread reads the marks on an issue, which may be nil.
+func (f *filing) readThread(ctx context.Context, issue *github.Issue) (thread, error) {
 	if issue == nil {
-		return t, nil
+		return thread{}, nil
 	}
-	if m, ok := i.readMark(issue.GetBody()); ok {
-		t.marks = append(t.marks, m)
+	pages := (issue.GetComments() + pageSize - 1) / pageSize
+	firstPage := max(pages-commentPages+1, 1)
+	inComments, err := f.commentMarks(ctx, issue, firstPage)
+	if err != nil {
+		return thread{}, err
 	}
-	err := each(ctx, i, i.path(issue)+"/comments?per_page=100", func(comment *github.IssueComment) error {
-		m, marked := i.readMark(comment.GetBody())
-		if !marked {
+	opening, notes := f.bodyMarks(issue)
+	if firstPage > 1 {
+		// A comment that was not read may hold another diagnosis, so let the next report be written.
+		for n := range opening {
+			opening[n].Diagnosis = ""
+		}
+	}
+	return thread{issue: issue, marks: slices.Concat(opening, inComments, notes)}, nil
+}
+
+// bodyMarks returns the mark that an issue was opened with, and the notes added since.
+func (i *Issuer) bodyMarks(issue *github.Issue) (opening, notes []mark) {
+	for _, m := range i.marksIn(issue.GetBody()) {
+		if m.Note && !isAfterWrite(m.At, issue.GetUpdatedAt().Time) {
+			notes = append(notes, m)
+		} else {
+			opening = append(opening, m.writtenAt(issue.GetCreatedAt().Time))
+		}
+	}
+	return opening, notes
+}
+
+func (f *filing) commentMarks(ctx context.Context, issue *github.Issue, firstPage int) ([]mark, error) {
+	var marks []mark
+	path := fmt.Sprintf("%s/comments?per_page=%d&page=%d", f.issuePath(issue.GetNumber()), pageSize, firstPage)
+	err := each(ctx, f.Issuer, path, func(comment *github.IssueComment) error {
+		found := f.marksIn(comment.GetBody())
+		if len(found) == 0 {
 			return nil
 		}
-		trusted, err := i.trusts(ctx, comment.User, comment.GetAuthorAssociation())
+		trusted, err := f.trusts(ctx, comment)
 		if trusted {
-			t.marks = append(t.marks, m)
+			marks = append(marks, found[0].writtenAt(comment.GetCreatedAt().Time))
 		}
 		return err
 	})
-	return t, err
-}
-
-// trusts is needed because anyone who can read a repository can copy a marker into it.
-func (i *Issuer) trusts(ctx context.Context, author *github.User, association string) (bool, error) {
-	if author.GetLogin() == actionsBot || slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, association) {
-		return true, nil
-	}
-	i.mu.Lock()
-	login := i.login
-	i.mu.Unlock()
-	if login == nil {
-		user, _, err := call[github.User](ctx, i, http.MethodGet, "user", nil)
-		if failure, ok := errors.AsType[*Error](err); err != nil && (!ok || !failure.Refused()) { // the Actions token is refused
-			return false, err
-		}
-		login = new(user.GetLogin())
-		i.mu.Lock()
-		i.login = login
-		i.mu.Unlock()
-	}
-	return *login != "" && strings.EqualFold(*login, author.GetLogin()), nil
-}
-
-func (i *Issuer) path(issue *github.Issue) string {
-	return fmt.Sprintf("%s/issues/%d", i.repo, issue.GetNumber())
-}
-
-func (i *Issuer) comment(ctx context.Context, issue *github.Issue, body string) error {
-	_, _, err := call[github.IssueComment](ctx, i, http.MethodPost, i.path(issue)+"/comments", &github.IssueRequest{Body: &body})
-	return err
-}
-
-func (i *Issuer) setState(ctx context.Context, issue *github.Issue, state, reason string) error {
-	changed, _, err := call[github.Issue](ctx, i, http.MethodPatch, i.path(issue), &github.IssueRequest{State: &state, StateReason: &reason})
-	if err == nil && changed.GetState() != state {
-		return &Error{Status: http.StatusOK, Message: fmt.Sprintf("expected issue %d to be %s now, found that it is not", issue.GetNumber(), state)}
-	}
-	if err == nil {
-		issue.State = &state
-	}
-	return err
+	return marks, err
 }
