@@ -39,11 +39,11 @@ func entriesFromJSON(doc document, month Month) ([]Entry, error) {
 // checkMonth checks that the props are those of month.
 func checkMonth(props gjson.Result, month Month) error {
 	year := member(props, "year")
-	if pagedata.Type(year) != pagedata.Integer {
+	if pagedata.TypeOf(year) != pagedata.Integer {
 		return wrongProp(props, "year", "an integer")
 	}
 	fromZero := member(props, "month")
-	if pagedata.Type(fromZero) != pagedata.Integer {
+	if pagedata.TypeOf(fromZero) != pagedata.Integer {
 		return wrongProp(props, "month", "an integer")
 	}
 	found := Month{Year: int(year.Int()), Month: time.Month(fromZero.Int() + 1)}
@@ -66,7 +66,7 @@ func readEntry(item gjson.Result, month Month) (Entry, error) {
 	var parts [3]gjson.Result
 	copy(parts[:], item.Array())
 	day := parts[0]
-	if pagedata.Type(day) != pagedata.Integer {
+	if pagedata.TypeOf(day) != pagedata.Integer {
 		return Entry{}, fmt.Errorf("expected an integer day, found %s", pagedata.Describe(day))
 	}
 	listed := readSummary(parts[1])

@@ -81,9 +81,6 @@ func describeProps(doc document) string {
 	return description
 }
 
-// excerpt describes a JSON value by its type and keys.
-func excerpt(value []byte) string { return pagedata.Describe(gjson.ParseBytes(value)) }
-
 // summary is what a listing and a puzzle's page both say of a puzzle.
 type summary struct {
 	ID         string  `json:"id"`
@@ -117,7 +114,5 @@ func (s summary) missing() string {
 	return ""
 }
 
-func (s summary) complete() bool { return s.missing() == "" }
-
-// author returns the name that the site shows. The summary must be complete.
+// author returns the name that the site shows. Nothing may be missing.
 func (s summary) author(p profile) string { return cmp.Or(s.Guest, p.Name, *s.AuthorName) }

@@ -17,18 +17,6 @@ const MaxValues = 200_000
 // maxKeys is how many of an object's keys a description lists.
 const maxKeys = 16
 
-// The types of a JSON value. An Integer has no fraction or exponent, so 15.0 is a Number.
-const (
-	Absent  = "absent"
-	Null    = "null"
-	Boolean = "boolean"
-	Integer = "integer"
-	Number  = "number"
-	String  = "string"
-	Array   = "array"
-	Object  = "object"
-)
-
 // Parse checks that data is JSON of a bounded size. Its errors quote none of it.
 func Parse(data []byte) (gjson.Result, error) {
 	values := bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("{"))
@@ -41,42 +29,21 @@ func Parse(data []byte) (gjson.Result, error) {
 	return gjson.ParseBytes(data), nil
 }
 
-// Type names the type of a value.
-func Type(value gjson.Result) string {
-	switch {
-	case !value.Exists():
-		return Absent
-	case value.Type == gjson.Null:
-		return Null
-	case value.Type == gjson.String:
-		return String
-	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE"):
-		return Number
-	case value.Type == gjson.Number:
-		return Integer
-	case value.IsBool():
-		return Boolean
-	case value.IsArray():
-		return Array
-	}
-	return Object
-}
-
 // Describe says what a value is, as in "a string" or "an object with the keys
 // id, title", and quotes nothing but keys.
 func Describe(value gjson.Result) string {
-	switch name := Type(value); name {
+	valueType := TypeOf(value)
+	switch valueType {
 	case Absent:
 		return "nothing"
 	case Null:
-		return Null
+		return "null"
 	case Integer, Array:
-		return "an " + name
+		return "an " + valueType.String()
 	case Object:
 		return describeObject(value)
-	default:
-		return "a " + name
 	}
+	return "a " + valueType.String()
 }
 
 func describeObject(object gjson.Result) string {

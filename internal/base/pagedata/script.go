@@ -13,9 +13,8 @@ const ScriptID = "__NEXT_DATA__"
 
 // Script is the element that holds a page's data.
 type Script struct {
-	// Attributes are those of the opening tag, in their order.
-	Attributes []html.Attribute
-	Data       []byte
+	// Tag is the opening tag, as it is spelt.
+	Tag, Data []byte
 }
 
 // Find returns the first script with the id [ScriptID], as a browser would see
@@ -65,10 +64,9 @@ func readScript(element []byte) (Script, bool) {
 	tokens := html.NewTokenizer(bytes.NewReader(element))
 	tokens.Next()
 	tagLength := len(tokens.Raw())
-	tag := tokens.Token()
-	for _, attribute := range tag.Attr {
+	for _, attribute := range tokens.Token().Attr {
 		if attribute.Key == "id" && attribute.Val == ScriptID {
-			return Script{Attributes: tag.Attr, Data: element[tagLength:]}, true
+			return Script{Tag: element[:tagLength], Data: element[tagLength:]}, true
 		}
 	}
 	return Script{}, false
