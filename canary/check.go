@@ -1,143 +1,151 @@
 package canary
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/text"
+	"github.com/miniwatch/miniwatch/canary/contract"
+	"github.com/miniwatch/miniwatch/canary/evidence"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/scraper"
-	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// DefaultMaxAge lets two days pass with no mini.
+// DefaultMaxAge lets two days pass with no mini, or no run of a daily job.
 const DefaultMaxAge = 48 * time.Hour
 
-// maxWithheld is how many pack puzzles in a row a check looks past.
-const maxWithheld = 7
+// CrosshareWatch is the name of the [Crosshare] check in its recordings.
+const CrosshareWatch = "crosshare"
 
-// Check reads the site once, with three requests if all is well. The site is
-// stale when more than maxAge has passed since the end of its newest mini's day.
+// Check reads Crosshare once, with three requests if all is well, and judges no
+// app. The site is stale when more than maxAge has passed since the end of its
+// newest mini's day.
 func Check(ctx context.Context, client *scraper.Client, maxAge time.Duration) Verdict {
-	c := &check{client: client, maxAge: maxAge}
-	stages := []Stage{
-		runStage(ctx, "listing", c.listing), runStage(ctx, "freshness", c.freshness),
-		runStage(ctx, "puzzle", c.puzzle), runStage(ctx, "export", c.export),
-	}
-	// Either route to the puzzle makes the other's failure a degradation.
-	page, export := &stages[2], &stages[3]
-	if page.Status == Fail && export.Status == Pass {
-		page.Status = Degraded
-	}
-	if export.Status == Fail && page.Status == Pass && export.Kind != scraper.Refused {
-		export.Status = Degraded
-	}
-	return verdictOf(stages)
+	return Crosshare{Client: client}.check(ctx, maxAge)
 }
 
-// check holds what each stage leaves for the next.
-type check struct {
-	client *scraper.Client
-	maxAge time.Duration
-
-	recent  *scraper.Listing
-	entry   scraper.Entry
-	exact   *puzzle.Puzzle
-	pageErr error
+// Crosshare checks that the daily mini can still be read, by miniwatch and by
+// the app that depends on it.
+type Crosshare struct {
+	Client *scraper.Client
+	// MaxAge is how long after the end of the newest mini's day the site is
+	// stale. It defaults to [DefaultMaxAge].
+	MaxAge time.Duration
+	// Contract says what the app needs. With neither it nor a Command, no app is judged.
+	Contract *contract.Contract
+	// Command, if set, judges the app in the contract's place.
+	Command *Command
+	// Baseline, if set, is the evidence of the last pass, to find changes against.
+	Baseline *evidence.Recording
+	// Listed, if set, gets each listing that the check reads.
+	Listed func(context.Context, *scraper.Listing)
 }
 
-func runStage(ctx context.Context, name string, step func(context.Context) (Status, string, error)) (stage Stage) {
-	start := time.Now()
-	defer func() {
-		if cause := recover(); cause != nil {
-			stage = Stage{Status: Fail, Kind: miniwatch.Internal, Detail: fmt.Sprint("miniwatch panicked: ", cause)}
-		}
-		stage.Name, stage.DurationMs = name, time.Since(start).Milliseconds()
-	}()
-	status, detail, err := step(ctx)
-	if err == nil {
-		return Stage{Status: status, Detail: detail}
-	}
-	stage = Stage{Status: status, Kind: miniwatch.Internal, Detail: text.Clip(err.Error(), 2500)}
-	if failure, ok := errors.AsType[*scraper.Error](err); ok {
-		stage.Kind, stage.URL, stage.HTTPStatus = failure.Kind, failure.URL, failure.Status
-	}
-	return stage
+// Check has the stages listing, freshness, puzzle and export, and for an app
+// also past and app. If all is well it makes three requests, or four for an app.
+func (c Crosshare) Check(ctx context.Context) Verdict {
+	return c.check(ctx, cmp.Or(c.MaxAge, DefaultMaxAge))
 }
 
-func (c *check) listing(ctx context.Context) (_ Status, _ string, err error) {
-	if c.recent, err = c.client.Recent(ctx); err != nil {
-		return Fail, "", err
+// Replay makes the check on a recording's responses and clock, with no network.
+// It does not use Client or Listed.
+func (c Crosshare) Replay(ctx context.Context, recording *evidence.Recording) (Verdict, error) {
+	if err := checkReplayable(recording, CrosshareWatch); err != nil {
+		return Verdict{}, err
 	}
-	if c.recent.Drift != nil {
-		return Degraded, "", c.recent.Drift
+	if recording.Site == "" {
+		return Verdict{}, fail.Usage("the recording names no site")
 	}
-	return Pass, fmt.Sprintf("the JSON and the cards agree on %s in %s", text.Count(len(c.recent.Entries), "mini"), c.recent.Month), nil
+	client, err := scraper.New(scraper.Config{
+		BaseURL:   recording.Site,
+		Pace:      scraper.NoPace,
+		NoRetry:   true,
+		Transport: recording,
+		Now:       func() time.Time { return recording.At },
+	})
+	if err != nil {
+		return Verdict{}, err
+	}
+	c.Client = client
+	c.Listed = nil
+	return c.Check(ctx), nil
 }
 
-func (c *check) freshness(context.Context) (Status, string, error) {
-	if c.recent == nil {
-		return Skipped, "needs the listing", nil
+func (c Crosshare) check(ctx context.Context, maxAge time.Duration) Verdict {
+	if c.Client.BaseURL() == "" {
+		return wrongCall("the check needs a client from scraper.New")
 	}
-	newest := c.recent.Entries[0].Date
-	if age := c.client.Now().Sub(newest.End()); age > c.maxAge {
-		return Fail, "", &scraper.Error{Kind: miniwatch.Stale, URL: c.recent.URL, Status: http.StatusOK,
-			Detail: fmt.Sprintf("expected a new mini within %g hours, found none since that of %s, whose day ended %s ago", c.maxAge.Hours(), newest, text.Span(age))}
+	if c.Contract != nil && c.Contract.Name() == "" {
+		return wrongCall("the contract is empty; use contract.Crosscue or contract.Read")
 	}
-	return Pass, "the newest mini is that of " + newest.String(), nil
+	check := newCrosshareCheck(c, maxAge)
+	steps := []Step{
+		siteStep(listingStage, check.listing),
+		siteStep("freshness", check.freshness),
+		siteStep(puzzleStage, check.puzzle),
+		siteStep(exportStage, check.export),
+	}
+	if c.Contract != nil || c.Command != nil {
+		steps = append(steps, siteStep("past", check.past))
+	}
+	stages := RunSteps(ctx, steps...).Stages
+	// What the app goes on to ask for says nothing of the site's shape.
+	changes := check.changes()
+
+	app := check.newAppReport()
+	if app != nil {
+		app.troubled = verdictOf(stages).Status != Pass
+		stages = append(stages, RunSteps(ctx, siteStep(appStage, check.judgeApp(app))).Stages...)
+	}
+	softenRoutes(stages, app.works())
+
+	verdict := verdictOf(stages)
+	verdict.App = app.verdict()
+	verdict.Changes = changes
+	verdict.Evidence = check.visit.recorder.Recording()
+	return verdict
 }
 
-func (c *check) puzzle(ctx context.Context) (Status, string, error) {
-	if c.recent == nil {
-		return Skipped, "needs the listing", nil
+// The stages that are miniwatch's own routes to a puzzle.
+const (
+	listingStage = "listing"
+	puzzleStage  = "puzzle"
+	exportStage  = "export"
+)
+
+// softenRoutes makes a route's failure a degradation if the puzzle is still to
+// be had: by our other route to it, or by the app.
+func softenRoutes(stages []Stage, appWorks bool) {
+	byName := map[string]*Stage{}
+	for i := range stages {
+		byName[stages[i].Name] = &stages[i]
 	}
-	entries, lookedBack := c.recent.Entries, false
-	for range maxWithheld + 1 {
-		if len(entries) == 0 && !lookedBack {
-			earlier, err := c.client.Listing(ctx, c.recent.Month.Add(-1))
-			if err != nil {
-				return Fail, "", err
-			}
-			entries, lookedBack = earlier.Entries, true
+	hasPuzzle := byName[puzzleStage].Status == Pass || byName[exportStage].Status == Pass
+	for _, name := range []string{listingStage, puzzleStage, exportStage} {
+		route := byName[name]
+		if route.Status != Fail || route.Kind == miniwatch.Refused {
+			continue
 		}
-		if len(entries) == 0 {
-			break
-		}
-		c.entry, entries = entries[0], entries[1:]
-		if c.exact, c.pageErr = c.client.Page(ctx, c.entry); !errors.Is(c.pageErr, scraper.Withheld) {
-			break
+		if appWorks || hasPuzzle && name != listingStage {
+			route.Status = Degraded
 		}
 	}
-	if c.pageErr != nil {
-		return Fail, "", c.pageErr
-	}
-	return Pass, fmt.Sprintf("read %q of %s, %d×%d", text.Clip(c.exact.Title, 60), c.entry.Date, c.exact.Width, c.exact.Height), nil
 }
 
-func (c *check) export(ctx context.Context) (Status, string, error) {
-	if c.exact == nil && !scraper.MayFallBack(c.pageErr) {
-		return Skipped, "needs the puzzle", nil
-	}
-	exported, err := c.client.Export(ctx, c.entry)
-	if c.exact == nil {
-		if err != nil {
-			return Fail, "", err
+// siteStep returns a step whose stage names the request that failed. A failure
+// that is neither the site's nor the app's is [miniwatch.Internal].
+func siteStep(name string, run func(context.Context) (string, error)) Step {
+	return Step{Name: name, Run: func(ctx context.Context) (string, error) {
+		detail, err := run(ctx)
+		if failure, ok := errors.AsType[*scraper.Error](err); ok {
+			return "", &requestError{url: failure.URL, status: failure.Status, err: err}
 		}
-		return Pass, "the .puz parses; there is no page to compare it with", nil
-	}
-	if err == nil {
-		if difference := compare(c.exact, exported); difference != nil {
-			err = &scraper.Error{Kind: scraper.Corrupt, URL: c.client.ExportURL(c.entry.ID), Status: http.StatusOK, Detail: difference.Error()}
+		switch miniwatch.KindOf(err) {
+		case miniwatch.Failed, miniwatch.Storage, miniwatch.Usage, miniwatch.TooSoon:
+			return "", fail.Mark(miniwatch.Internal, err)
 		}
-	}
-	if err == nil {
-		return Pass, "the .puz agrees with the page", nil
-	}
-	if loss := knownLoss(c.exact, err); loss != "" {
-		return Pass, "as expected, the .puz cannot hold " + loss, nil
-	}
-	return Fail, "", err
+		return detail, err
+	}}
 }

@@ -5,9 +5,6 @@ import (
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// MayFallBack reports whether the export may be tried after [Client.Page] returned err.
-func MayFallBack(err error) bool { return mayFallBack(err) }
-
 // NoMini returns the [NotFound] error for a day that has no mini.
 func (c *Client) NoMini(date puzzle.Date) error {
 	return &Error{Kind: NotFound, Detail: minis.Missing(date.Start(), c.Now())}
