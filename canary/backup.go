@@ -93,7 +93,7 @@ func parseRunRecord(kind string, record []byte) (runRecord, error) {
 	if err := json.Unmarshal(record, &parsed.run); err != nil {
 		return runRecord{}, err
 	}
-	hasStamp := extras.Stamp > 0 && extras.Stamp <= sqlite.MaxStamp
+	hasStamp := extras.Stamp > 0
 	hasStatus := slices.Contains([]Status{Pass, Degraded, Fail}, parsed.run.Status)
 	if !hasStamp || !hasStatus || parsed.run.StartedAt.IsZero() {
 		return runRecord{}, errors.New("a run needs a stamp, startedAt and a status")

@@ -41,7 +41,8 @@ func (h *History) db() *sqlite.DB {
 // Close closes the file.
 func (h *History) Close() error { return h.db().Close() }
 
-// Add records a run as the latest of its watch.
+// Add records a run as the latest of its watch. Its Evidence is kept if it is a
+// pass, until the next pass, or the first run of its diagnosis since a pass.
 func (h *History) Add(ctx context.Context, run Run) error {
 	doc, err := json.Marshal(run)
 	if err != nil {
@@ -52,8 +53,11 @@ func (h *History) Add(ctx context.Context, run Run) error {
 		if err := c.Row("SELECT coalesce(max(stamp), 0) FROM runs").Scan(&last); err != nil {
 			return err
 		}
-		_, err := insertRun(c, sqlite.NextStamp(last), run, doc)
-		return err
+		stamp := sqlite.NextStamp(last)
+		if _, err := insertRun(c, stamp, run, doc); err != nil {
+			return err
+		}
+		return keepEvidence(c, stamp, run)
 	})
 }
 
