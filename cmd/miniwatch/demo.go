@@ -17,7 +17,7 @@ func (demoCmd) Help() string {
 }
 
 func (cmd demoCmd) Run(c *cli) error {
-	listener, err := daemon.Listen(cmd.Listen, false)
+	listener, err := daemon.ListenOnLoopback(cmd.Listen)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -34,11 +35,14 @@ type grammar struct {
 	Months   monthsCmd   `cmd:"" group:"Puzzles" help:"Show what is stored of each month."`
 	Registry registryCmd `cmd:"" group:"Puzzles" help:"Print each day's canonical id, with no request."`
 
-	Canary canaryCmd `cmd:"" group:"Watching" help:"Check Crosshare once, and report to GitHub."`
-	Serve  serveCmd  `cmd:"" group:"Watching" help:"Run the daemon: canary, delivery, status page and API."`
-	Demo   demoCmd   `cmd:"" group:"Watching" help:"Run the daemon on made-up services, with no network."`
-	Status statusCmd `cmd:"" group:"Watching" help:"Show the canary, archive and outbox at a glance."`
-	Health healthCmd `cmd:"" group:"Watching" help:"Ask a running daemon whether it is well."`
+	Canary   canaryCmd   `cmd:"" group:"Watching" help:"Check once that the app works, and report to GitHub."`
+	Runs     runsCmd     `cmd:"" group:"Watching" help:"List past checks, show one, or write out its responses."`
+	Replay   replayCmd   `cmd:"" group:"Watching" help:"Serve a recording as a stand-in for the site."`
+	Contract contractCmd `cmd:"" group:"Watching" help:"Print what Crosscue needs of Crosshare, to be edited."`
+	Serve    serveCmd    `cmd:"" group:"Watching" help:"Run the daemon: canary, delivery, status page and API."`
+	Demo     demoCmd     `cmd:"" group:"Watching" help:"Run the daemon on made-up services, with no network."`
+	Status   statusCmd   `cmd:"" group:"Watching" help:"Show the canary, archive and outbox at a glance."`
+	Health   healthCmd   `cmd:"" group:"Watching" help:"Ask a running daemon whether it is well."`
 
 	Submit submitCmd `cmd:"" group:"Results" help:"Queue a solve result, and try to deliver it."`
 	Outbox outboxCmd `cmd:"" group:"Results" help:"See and manage queued results."`
@@ -67,6 +71,7 @@ func newParser(g *grammar) *kong.Kong {
 			"crosshare": scraper.DefaultURL,
 			"schedule":  canary.DefaultSchedule,
 			"listen":    defaultListen,
+			"source":    app.DefaultSourceRepo,
 		})
 }
 

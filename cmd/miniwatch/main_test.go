@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -32,23 +33,38 @@ func TestMain(m *testing.M) {
 
 // world is the three stand-ins on loopback, and an environment that leads only to them.
 type world struct {
-	site   *fixtures.Crosshare
-	hub    *fixtures.GitHub
-	boards *fixtures.Boards
-	dir    string
-	env    []string
+	site      *fixtures.Crosshare
+	hub       *fixtures.GitHub
+	boards    *fixtures.Boards
+	boardsURL string
+	dir       string
+	env       []string
 }
 
 func newWorld(cleanup func(func()), dir string, now func() time.Time) *world {
-	w := &world{site: fixtures.NewCrosshare(now), hub: fixtures.NewGitHub(now), boards: fixtures.NewBoards(now), dir: dir}
-	site, hub, boards := httptest.NewServer(w.site), httptest.NewServer(w.hub), httptest.NewServer(w.boards)
-	for _, server := range []*httptest.Server{site, hub, boards} {
-		cleanup(server.Close)
+	w := &world{
+		site:   fixtures.NewCrosshare(now),
+		hub:    fixtures.NewGitHub(now),
+		boards: fixtures.NewBoards(now),
+		dir:    dir,
 	}
+	serve := func(standIn http.Handler) string {
+		server := httptest.NewServer(standIn)
+		cleanup(server.Close)
+		return server.URL
+	}
+	w.boardsURL = serve(w.boards)
 	w.env = []string{
-		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"), "TZ=Pacific/Kiritimati", "TMPDIR=" + dir,
-		"MINIWATCH_DATA_DIR=" + filepath.Join(dir, "data"), "MINIWATCH_PACE=0", "MINIWATCH_LISTEN=127.0.0.1:0",
-		"MINIWATCH_CROSSHARE_URL=" + site.URL, "MINIWATCH_BOARDS_URL=" + boards.URL, "GITHUB_API_URL=" + hub.URL, "GITHUB_TOKEN=" + fixtures.GitHubToken,
+		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"TZ=Pacific/Kiritimati",
+		"TMPDIR=" + dir,
+		"MINIWATCH_DATA_DIR=" + filepath.Join(dir, "data"),
+		"MINIWATCH_PACE=0",
+		"MINIWATCH_LISTEN=127.0.0.1:0",
+		"MINIWATCH_CROSSHARE_URL=" + serve(w.site),
+		"MINIWATCH_BOARDS_URL=" + w.boardsURL,
+		"GITHUB_API_URL=" + serve(w.hub),
+		"GITHUB_TOKEN=" + fixtures.GitHubToken,
 	}
 	return w
 }

@@ -49,7 +49,7 @@ func TestScripts(t *testing.T) {
 			w.site.SetMarkup(0)
 		},
 		"markup": func(_ *testscript.TestScript, w *world, args []string) {
-			w.site.SetMarkup(map[string]fixtures.Markup{"page": fixtures.PageChanged, "redesigned": fixtures.Redesigned}[args[0]])
+			w.site.SetMarkup(map[string]fixtures.Markup{"page": fixtures.PageChanged, "tag": fixtures.TagReordered, "redesigned": fixtures.Redesigned}[args[0]])
 		},
 		"requests": func(ts *testscript.TestScript, w *world, args []string) {
 			expect(ts, len(w.switches(args[0]).TakeRequests()), args[1])

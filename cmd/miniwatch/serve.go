@@ -12,43 +12,77 @@ import (
 )
 
 type serveCmd struct {
-	Listen    string `placeholder:"HOST:PORT" help:"Where to serve (default ${listen}). Beyond loopback this needs --api-token."`
-	Schedule  string `default:"${schedule}" help:"When the canary runs: cron fields in UTC, or @every 12h."`
-	Daily     bool   `help:"Download each day's mini."`
-	APIToken  string `placeholder:"TOKEN" help:"Guard everything but /healthz. Prefer the variable, as others can see a flag."`
+	Listen   string `placeholder:"HOST:PORT" help:"Where to serve (default ${listen}). Beyond loopback, set a token."`
+	Schedule string `default:"${schedule}" help:"When the canary runs: cron fields in UTC, or @every 12h."`
+	Daily    bool   `help:"Download each day's mini."`
+
+	APIToken  string `placeholder:"TOKEN" help:"Guard all but /healthz. Prefer the variable: others can see a flag."`
+	ReadToken string `placeholder:"TOKEN" help:"A second token, which opens only the registry and the metrics."`
 	MinClient string `placeholder:"X.Y.Z" help:"Refuse /v1 calls from older clients."`
 	Container bool   `help:"With a token, listen on all interfaces by default. The image sets this."`
+
 	canaryFlags
+	BoardsHeartbeatURL string `placeholder:"URL" help:"The heartbeat of the boards watch, when both watches run."`
 }
 
 func (serveCmd) Help() string {
-	return "It logs to stderr, as JSON with --json.\n\n" + examples("serve --github-repo you/app --contact you@example.org", "serve --daily")
+	return "It logs to stderr, as JSON with --json.\n\n" + examples(
+		"serve --github-repo you/app --contact you@example.org",
+		"serve --watch crosshare,boards --boards-url https://boards.example",
+		"serve --daily",
+	)
 }
 
 func (cmd serveCmd) Run(c *cli) error {
-	if c.Now != "" {
-		return fail.Usage("the daemon needs the real clock; leave out --now")
-	}
-	config, err := c.config()
+	config, err := cmd.config(c)
 	if err != nil {
 		return err
 	}
-	config.Logger, config.Canary = c.logger(slog.LevelInfo), cmd.settings()
-	config.Canary.Schedule = cmd.Schedule
-	token, address := strings.TrimSpace(cmd.APIToken), cmp.Or(cmd.Listen, defaultListen)
-	if cmd.Container && token == "" {
-		config.Logger.Warn("with no API token the daemon listens only on the container's loopback, so a published port will not answer; set MINIWATCH_API_TOKEN")
-	} else if cmd.Container && cmd.Listen == "" {
-		address = strings.TrimPrefix(defaultListen, "127.0.0.1")
-	}
-	listener, err := daemon.Listen(address, token != "")
+	guarded := config.Web.Token != ""
+	listener, err := daemon.Listen(cmd.address(guarded, config.App.Logger), guarded)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	d, err := daemon.Open(c.ctx, daemon.Config{App: config, Daily: cmd.Daily, Web: web.Config{Token: token, MinClient: cmd.MinClient}})
+
+	d, err := daemon.Open(c.ctx, config)
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.Serve(c.ctx, listener), d.Close())
+	err = d.Serve(c.ctx, listener)
+	return errors.Join(err, d.Close())
+}
+
+func (cmd serveCmd) config(c *cli) (daemon.Config, error) {
+	if c.Now != "" {
+		return daemon.Config{}, fail.Usage("the daemon needs the real clock; leave out --now")
+	}
+	config, err := c.config()
+	if err != nil {
+		return daemon.Config{}, err
+	}
+	config.Logger = c.logger(slog.LevelInfo)
+	config.Canary = cmd.settings()
+	config.Canary.Schedule = cmd.Schedule
+	config.Canary.BoardsHeartbeatURL = cmd.BoardsHeartbeatURL
+	return daemon.Config{
+		App:   config,
+		Daily: cmd.Daily,
+		Web: web.Config{
+			Token:     strings.TrimSpace(cmd.APIToken),
+			ReadToken: strings.TrimSpace(cmd.ReadToken),
+			MinClient: cmd.MinClient,
+		},
+	}, nil
+}
+
+func (cmd serveCmd) address(guarded bool, log *slog.Logger) string {
+	if cmd.Container && !guarded {
+		log.Warn("with no API token the daemon listens only on the container's loopback, " +
+			"so a published port will not answer; set MINIWATCH_API_TOKEN")
+	}
+	if cmd.Container && guarded && cmd.Listen == "" {
+		return strings.TrimPrefix(defaultListen, "127.0.0.1")
+	}
+	return cmp.Or(cmd.Listen, defaultListen)
 }

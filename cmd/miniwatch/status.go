@@ -6,6 +6,7 @@ import (
 
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/text"
+	"github.com/miniwatch/miniwatch/internal/watch"
 )
 
 type statusCmd struct{ playerFlag }
@@ -24,43 +25,83 @@ func (cmd statusCmd) Run(c *cli) error {
 	return report(c, status, func(p printer) { drawStatus(p, status, a.Now()) })
 }
 
-func drawStatus(p printer, s app.Status, now time.Time) {
-	when := func(t time.Time) string {
-		if t.IsZero() {
-			return "never"
-		}
-		return fmt.Sprintf("%s (%s)", text.Stamp(t), text.Relative(t, now))
+func drawStatus(p printer, status app.Status, now time.Time) {
+	for _, watched := range status.Watches {
+		drawWatch(p, watched, now)
+		p.line("")
 	}
-	p.line("%s.", s.Canary.Headline)
-	p.line("")
-	p.row("last run", when(s.Canary.Last.StartedAt))
-	if diagnosis := s.Canary.Last.Diagnosis(); diagnosis != "" {
-		p.row("found", diagnosis)
+	daemon := "not running"
+	if status.DaemonRunning {
+		daemon = "running"
 	}
-	if s.DaemonRunning {
-		p.row("next run", when(s.Canary.NextRunAt))
-	} else {
-		p.row("daemon", "not running")
+	p.row("daemon", daemon)
+	drawStores(p, status)
+	p.row("housekeeping", describeTime(status.Housekeeping.LastRunAt, now))
+
+	if len(status.Warnings) > 0 {
+		p.line("")
 	}
-	if issue := s.Canary.Issue; issue != nil {
-		p.row("open issue", issue.URL)
-	}
-	stored := text.Count(s.Archive.Puzzles, "puzzle")
-	if !s.Archive.Newest.IsZero() {
-		stored += ", the newest from " + s.Archive.Newest.String()
-	}
-	p.row("archive", stored)
-	p.row("outbox", fmt.Sprintf("%d queued, %d held, %d rejected, %d delivered", s.Outbox.Queued, s.Outbox.Held, s.Outbox.Rejected, s.Outbox.Delivered))
-	record := fmt.Sprintf("%s, streak %d (best %d)", text.Count(s.Solver.Solves, "solve"), s.Solver.Streak.Current, s.Solver.Streak.Best)
-	if s.Solver.BestMs != 0 {
-		record += ", best time " + text.Stopwatch(s.Solver.BestMs)
-	}
-	p.row("player "+s.Solver.Player, record)
-	p.row("housekeeping", when(s.Housekeeping.LastRunAt))
-	for i, warning := range s.Warnings {
-		if i == 0 {
-			p.line("")
-		}
+	for _, warning := range status.Warnings {
 		p.line("! %s", warning.Message)
 	}
+}
+
+func drawWatch(p printer, watched watch.Status, now time.Time) {
+	p.line("%s.", watched.Headline)
+	p.row("last run", describeTime(watched.Last.StartedAt, now))
+	if diagnosis := watched.Last.Diagnosis(); diagnosis != "" {
+		p.row("found", diagnosis)
+		p.row("more", "miniwatch runs "+watched.Last.ID)
+	}
+	if !watched.NextRunAt.IsZero() {
+		p.row("next run", describeTime(watched.NextRunAt, now))
+	}
+	if watched.Issue != nil {
+		p.row("open issue", watched.Issue.URL)
+	}
+}
+
+// drawStores shows no figures for a store that could not be read, since zeros would be untrue.
+func drawStores(p printer, status app.Status) {
+	const unknown = "cannot be read; see below"
+	archive, results, solves := unknown, unknown, unknown
+	if status.CanRead("archive.db") {
+		archive = describeArchive(status)
+	}
+	if status.CanRead("outbox.db") {
+		counts := status.Outbox
+		results = fmt.Sprintf("%d queued, %d held, %d rejected, %d delivered",
+			counts.Queued, counts.Held, counts.Rejected, counts.Delivered)
+		solves = describeSolver(status.Solver)
+	}
+	p.row("archive", archive)
+	p.row("outbox", results)
+	p.row("player "+status.Solver.Player, solves)
+}
+
+func describeArchive(status app.Status) string {
+	stored := text.Count(status.Archive.Puzzles, "puzzle")
+	if !status.Archive.Newest.IsZero() {
+		stored += ", the newest from " + status.Archive.Newest.String()
+	}
+	return stored
+}
+
+func describeSolver(solver app.Solver) string {
+	record := fmt.Sprintf("%s, streak %d (best %d)",
+		text.Count(solver.Solves, "solve"), solver.Streak.Current, solver.Streak.Best)
+	if solver.BestMs != 0 {
+		record += ", best time " + text.Stopwatch(solver.BestMs)
+	}
+	if solver.SolvedToday {
+		return record + "; today's mini is solved"
+	}
+	return record + "; today's mini is not solved"
+}
+
+func describeTime(t, now time.Time) string {
+	if t.IsZero() {
+		return "never"
+	}
+	return fmt.Sprintf("%s (%s)", text.Stamp(t), text.Relative(t, now))
 }

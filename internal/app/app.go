@@ -91,7 +91,7 @@ func New(config Config) (*App, error) {
 		Puzzles:     puzzles,
 		Results:     results,
 		Watches:     watches,
-		Runs:        &Runs{history: dir.history},
+		Runs:        &Runs{history: dir.history, watches: watches},
 		Status:      &StatusReader{dir: dir, watches: watches, results: results, keeper: housekeeper, now: config.Now},
 		Backup:      newBackup(dir, results),
 		Housekeeper: housekeeper,

@@ -64,6 +64,9 @@ func (d *DataDir) openOutbox(ctx context.Context) (*outbox.Store, error) {
 	return store, nil
 }
 
+// Path returns the path of a file in the directory.
+func (d *DataDir) Path(name string) string { return d.path(name) }
+
 func (d *DataDir) path(name string) string { return filepath.Join(d.root, name) }
 
 func (d *DataDir) close() error {

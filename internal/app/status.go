@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/version"
 	"github.com/miniwatch/miniwatch/internal/watch"
@@ -13,6 +14,9 @@ import (
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
+
+// idChangeNotice is how long a changed id is shown. It outlasts the week in which Boards could count both.
+const idChangeNotice = 14 * 24 * time.Hour
 
 // StatusReader gathers the [Status].
 type StatusReader struct {
@@ -36,9 +40,16 @@ type Status struct {
 	Outbox       OutboxStatus    `json:"outbox"`
 	Solver       Solver          `json:"solver"`
 	Housekeeping Housekeeping    `json:"housekeeping"`
-	// Warnings are what needs a person. A store that fails is named here, and its figures are zero.
+	// IDChanges are the days whose mini Crosshare has lately replaced or moved.
+	IDChanges []archive.Change `json:"idChanges,omitempty"`
+	// Unreadable names the database files that failed, such as "archive.db". Their figures are zero.
+	Unreadable []string `json:"unreadable,omitempty"`
+	// Warnings are what needs a person.
 	Warnings []miniwatch.Problem `json:"warnings"`
 }
+
+// CanRead reports whether the figures from a database file are known.
+func (s Status) CanRead(file string) bool { return !slices.Contains(s.Unreadable, file) }
 
 // OutboxStatus is the state of the results.
 type OutboxStatus struct {
@@ -64,12 +75,15 @@ func (r *StatusReader) Read(ctx context.Context, player string) (Status, error) 
 	warnings.addFault(err)
 	status.Housekeeping, err = r.keeper.Last(ctx)
 	warnings.addFault(err)
+	status.IDChanges, err = r.recentIDChanges(ctx)
+	warnings.addFault(err)
 	r.readWatches(ctx, &status, &warnings)
 	if ctx.Err() != nil {
 		return Status{}, ctx.Err()
 	}
 
 	warnings.addFor(status, r.now())
+	status.Unreadable = warnings.files
 	status.Warnings = warnings.list()
 	return status, nil
 }
@@ -80,7 +94,7 @@ func (r *StatusReader) readWatches(ctx context.Context, status *Status, warnings
 		for _, err := range errs {
 			warnings.addFault(err)
 		}
-		if each.Name() == CrosshareWatch {
+		if each.Name() == canary.CrosshareWatch {
 			watched = withDownloads(watched, status.Archive)
 			status.Canary = watched
 			status.Alerts = watched.Alerts
@@ -92,6 +106,14 @@ func (r *StatusReader) readWatches(ctx context.Context, status *Status, warnings
 	if len(status.Watches) == 0 {
 		status.Watches = []watch.Status{status.Canary}
 	}
+}
+
+func (r *StatusReader) recentIDChanges(ctx context.Context) ([]archive.Change, error) {
+	store, err := r.dir.archive.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return store.Changes(ctx, r.now().Add(-idChangeNotice))
 }
 
 // withDownloads keeps Crosshare from counting as healthy while it refuses our downloads.

@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,10 +40,11 @@ func (w *warnings) addFault(err error) {
 		return
 	}
 	if failure, ok := errors.AsType[*miniwatch.StorageError](err); ok {
-		if slices.Contains(w.files, failure.Path) {
+		file := filepath.Base(failure.Path)
+		if slices.Contains(w.files, file) {
 			return
 		}
-		w.files = append(w.files, failure.Path)
+		w.files = append(w.files, file)
 	}
 	w.add(miniwatch.KindOf(err), "%s", err)
 }
@@ -55,6 +57,9 @@ func (w *warnings) addFor(status Status, now time.Time) {
 	}
 	if blocked := status.Archive.Blocked; blocked != nil {
 		w.add(blocked.Kind, "%s", blocked.Message)
+	}
+	for _, change := range status.IDChanges {
+		w.add(miniwatch.IDChanged, "%s", change)
 	}
 	for _, hold := range status.Outbox.Holds {
 		w.addForHold(hold)

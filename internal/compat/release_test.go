@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/app/apptest"
@@ -60,7 +61,7 @@ func carryOn(t *testing.T, w *apptest.World, a *app.App) {
 	Equal(t, "health", status.Canary.Health, watch.Degraded)
 	Equal(t, "solves", status.Solver.Solves, 2)
 	Equal(t, "best time", status.Solver.BestMs, 61000)
-	Equal(t, "runs", len(Must(a.Runs.List(ctx, app.CrosshareWatch, 9)).Runs), 3)
+	Equal(t, "runs", len(Must(a.Runs.List(ctx, canary.CrosshareWatch, 9)).Runs), 3)
 	_, _, err := a.Puzzles.Puzzle(ctx, "today", archive.Offline)
 	OK(t, err)
 

@@ -2,6 +2,7 @@ package daemon_test
 
 import (
 	"context"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,7 +18,11 @@ import (
 	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// poll only serves to notice clock jumps here, and is what a simulated year would spend its time on.
+	poll = 6 * time.Hour
+)
 
 // world is a daemon with --daily. The services keep true time; its own clock can be off.
 type world struct {
@@ -41,8 +46,7 @@ func inWorld(t *testing.T, start string, test func(*testing.T, *world)) {
 }
 
 func (w *world) start() {
-	// Polling only serves to notice clock jumps here, and is what a simulated year would spend its time on.
-	w.Daemon = Must(daemon.Open(w.t.Context(), daemon.Config{App: w.Config, Daily: true, Poll: 6 * time.Hour}))
+	w.Daemon = Must(daemon.Open(w.t.Context(), daemon.Config{App: w.Config, Daily: true, Poll: poll}))
 	ctx, cancel := context.WithCancel(w.t.Context())
 	var jobs sync.WaitGroup
 	jobs.Go(func() { w.RunJobs(ctx) })
@@ -51,6 +55,11 @@ func (w *world) start() {
 		jobs.Wait()
 		OK(w.t, w.Close())
 	})
+}
+
+// issueStates is such as "closed open".
+func (w *world) issueStates() string {
+	return regexp.MustCompile(`\+\d+`).ReplaceAllString(apptest.Issues(w.GitHub), "")
 }
 
 func (w *world) stored(date time.Time) bool {

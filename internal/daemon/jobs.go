@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/base/backoff"
 	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/watch"
@@ -33,7 +33,7 @@ func (d *Daemon) jobs() []job {
 		if watched.Reports() {
 			jobs = append(jobs, job{name: watched.Name() + " reports", step: d.deliverReports(watched)})
 		}
-		if watched.Name() == app.CrosshareWatch {
+		if watched.Name() == canary.CrosshareWatch {
 			jobs = append(jobs, job{name: "drift", step: (&driftCheck{Daemon: d, crosshare: watched}).step})
 		}
 	}

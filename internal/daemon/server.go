@@ -17,13 +17,21 @@ const shutdownGrace = 5 * time.Second
 
 // Listen opens address, which must be on loopback unless the daemon is guarded by a token.
 func Listen(address string, guarded bool) (net.Listener, error) {
+	return listen(address, guarded, "set --api-token, or listen on 127.0.0.1")
+}
+
+// ListenOnLoopback is [Listen] for a server that has no token.
+func ListenOnLoopback(address string) (net.Listener, error) {
+	return listen(address, false, "listen on 127.0.0.1")
+}
+
+func listen(address string, guarded bool, advice string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fail.Usage("cannot listen on %q: %w; write it as HOST:PORT", address, err)
 	}
 	if !guarded && !resolved.IP.IsLoopback() {
-		return nil, fail.Usage(
-			"listening on %s would open the API to other machines; set --api-token, or listen on 127.0.0.1", address)
+		return nil, fail.Usage("listening on %s would let other machines in; %s", address, advice)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)
 	if err != nil {

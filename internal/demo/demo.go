@@ -1,4 +1,4 @@
-// Package demo runs the real daemon on stand-ins, and walks it through an outage.
+// Package demo runs the real daemon on stand-ins, and walks it through an incident.
 package demo
 
 import (
@@ -26,29 +26,30 @@ func Run(ctx context.Context, listener net.Listener, say func(format string, arg
 		return err
 	}
 	defer os.RemoveAll(dir)
-	s := &story{say: say, site: fixtures.NewCrosshare(time.Now), hub: fixtures.NewGitHub(time.Now), boards: fixtures.NewBoards(time.Now)}
-	var urls []string
-	for _, standIn := range []http.Handler{s.site, s.hub, s.boards} {
-		socket, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
-		server := &http.Server{Handler: standIn, ReadHeaderTimeout: time.Minute}
-		defer server.Close()
-		go func() { _ = server.Serve(socket) }()
-		urls = append(urls, "http://"+socket.Addr().String())
+
+	s := &story{
+		say:    say,
+		page:   "http://" + listener.Addr().String(),
+		site:   fixtures.NewCrosshare(time.Now),
+		hub:    fixtures.NewGitHub(time.Now),
+		boards: fixtures.NewBoards(time.Now),
 	}
-	d, err := daemon.Open(ctx, daemon.Config{Daily: true, Web: web.Config{Demo: true}, App: app.Config{
-		DataDir: dir, CrosshareURL: urls[0], Pace: scraper.NoPace, BoardsURL: urls[2], Logger: logger,
-		Canary: app.CanaryConfig{GitHubURL: urls[1], Repo: fixtures.GitHubRepo, Token: fixtures.GitHubToken, WriteGap: time.Millisecond},
-	}})
+	standIns, stopStandIns := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopStandIns()
+	config, err := s.serveStandIns(standIns)
+	if err != nil {
+		return err
+	}
+	config.DataDir = dir
+	config.Logger = logger
+
+	d, err := daemon.Open(ctx, daemon.Config{App: config, Daily: true, Web: web.Config{Demo: true}})
 	if err != nil {
 		return err
 	}
 	s.app = d.App
-	page := "http://" + listener.Addr().String()
 	say("This is the real daemon on made-up puzzles and stand-in services. Nothing leaves this machine.")
-	say("Status page: %s", page)
+	say("Status page: %s", s.page)
 	say("")
 
 	group, running := errgroup.WithContext(ctx)
@@ -58,12 +59,51 @@ func Run(ctx context.Context, listener net.Listener, say func(format string, arg
 			return err
 		}
 		say("")
-		say("Still serving at %s; Ctrl-C stops it. In another terminal, try:", page)
-		say("  miniwatch get --crosshare-url %s --data-dir %s", urls[0], dir)
+		say("Still serving at %s; Ctrl-C stops it. In another terminal, try:", s.page)
+		say("  miniwatch get --crosshare-url %s --data-dir %s", config.CrosshareURL, dir)
 		return nil
 	})
-	if err = group.Wait(); ctx.Err() != nil {
-		err = nil
+	err = group.Wait()
+	if ctx.Err() != nil {
+		return d.Close() // Ctrl-C is how a demo is meant to end
 	}
 	return errors.Join(err, d.Close())
+}
+
+// serveStandIns serves them until ctx ends, and returns the settings that lead to them.
+func (s *story) serveStandIns(ctx context.Context) (app.Config, error) {
+	site, err := serveOnLoopback(ctx, s.site)
+	if err != nil {
+		return app.Config{}, err
+	}
+	hub, err := serveOnLoopback(ctx, s.hub)
+	if err != nil {
+		return app.Config{}, err
+	}
+	boards, err := serveOnLoopback(ctx, s.boards)
+	if err != nil {
+		return app.Config{}, err
+	}
+	return app.Config{
+		CrosshareURL: site,
+		Pace:         scraper.NoPace,
+		BoardsURL:    boards,
+		Canary: app.CanaryConfig{
+			GitHubURL: hub,
+			Repo:      fixtures.GitHubRepo,
+			Token:     fixtures.GitHubToken,
+			WriteGap:  time.Millisecond,
+		},
+	}, nil
+}
+
+func serveOnLoopback(ctx context.Context, standIn http.Handler) (url string, err error) {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{Handler: standIn, ReadHeaderTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(socket) }()
+	return "http://" + socket.Addr().String(), nil
 }

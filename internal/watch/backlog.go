@@ -48,6 +48,14 @@ func releaseHolds(ctx context.Context, queue *outbox.Queue[alert]) error {
 	return nil
 }
 
+// isRateLimited reports whether GitHub has told us to wait.
+func (r *reporter) isRateLimited(ctx context.Context) bool {
+	stats, _ := r.stats(ctx) // with no outbox there is no hold to know of
+	return slices.ContainsFunc(stats.Holds, func(hold outbox.ActiveHold) bool {
+		return hold.Reason == reasonRateLimited && hold.Until.After(r.now())
+	})
+}
+
 // backlog is one flush. It files all waiting reports as one summary when the
 // queue hands it any of them, and then confirms each as it comes.
 type backlog struct {

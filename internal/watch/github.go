@@ -98,6 +98,7 @@ func (w *Watch) TestAlert(ctx context.Context) (issuer.Result, error) {
 	}
 	config := w.reports.issuerConfig()
 	config.Topic = "test"
+	config.Adopt = nil
 	config.Title = "miniwatch test alert"
 	config.Intro = "This is a test of miniwatch's reporting. Nothing is wrong."
 	tester, err := issuer.New(config)

@@ -23,6 +23,14 @@ type alert struct{ issuer.Report }
 
 func (alert) PayloadVersion() int { return AlertVersion }
 
+// CheckEntry lets an import refuse a report that was damaged.
+func (a alert) CheckEntry(key, _ string, _ time.Time) error {
+	if a.ID == "" || a.ID != key || a.At.IsZero() {
+		return errors.New("a report needs a time, and an id that is its key")
+	}
+	return nil
+}
+
 // reporter takes a watch's runs to its GitHub issue, through the outbox.
 type reporter struct {
 	service Service
@@ -65,6 +73,9 @@ func (r *reporter) issuerConfig() issuer.Config {
 		Topic:     r.service.Topic,
 		Title:     r.service.IssueTitle,
 		Intro:     r.service.Intro,
+		Adopt:     r.service.Adopt,
+		Labels:    r.github.Labels,
+		Reporter:  r.github.Reporter,
 		WriteGap:  r.github.WriteGap,
 		Transport: r.github.Transport,
 		Now:       r.now,
@@ -90,12 +101,8 @@ func (r *reporter) openQueue(ctx context.Context) (*outbox.Queue[alert], error) 
 // submit queues a run's report. If the outbox cannot take it, the report goes
 // straight to GitHub, and the error names the store. If GitHub cannot take it
 // either, the error matches [miniwatch.Undelivered].
-func (r *reporter) submit(ctx context.Context, run canary.Run) error {
-	if r.issuer == nil {
-		return nil
-	}
+func (r *reporter) submit(ctx context.Context, report issuer.Report) error {
 	r.noteRepo(ctx)
-	report := r.reportOf(run)
 	storeErr := r.enqueue(ctx, report)
 	if storeErr == nil {
 		return nil

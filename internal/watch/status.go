@@ -74,7 +74,7 @@ func (w *Watch) Status(ctx context.Context, daemonRunning bool) (Status, []error
 	}
 	status.Schedule = schedule.String()
 	status.Health = healthOf(status.Last, schedule, now)
-	status.Headline = w.headline(status.Health, status.Last)
+	status.Headline = w.headlineNow(status.Health, status.Last)
 
 	status.Repo = cmp.Or(w.config.GitHub.Repo, seen.Repo, settings.Repo)
 	if daemonRunning && settings.Schedule != "" {
@@ -129,7 +129,7 @@ func healthOf(last canary.Run, schedule canary.Schedule, now time.Time) Health {
 	}
 }
 
-func (w *Watch) headline(health Health, last canary.Run) string {
+func (w *Watch) headlineNow(health Health, last canary.Run) string {
 	service := w.service.Title
 	switch health {
 	case Unknown:
@@ -139,18 +139,6 @@ func (w *Watch) headline(health Health, last canary.Run) string {
 	case Confirming:
 		return service + " did not answer; checking again before reporting it"
 	default:
-		return Headline(service, last.Verdict)
-	}
-}
-
-// Headline says in a sentence who is hurt by what a check of a service found.
-func Headline(service string, verdict canary.Verdict) string {
-	switch verdict.Status {
-	case canary.Pass:
-		return service + " is healthy"
-	case canary.Degraded:
-		return service + " is degraded: a route broke, but the mini can still be had"
-	default:
-		return "The " + service + " canary is failing"
+		return w.Headline(last.Verdict)
 	}
 }

@@ -4,7 +4,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -12,10 +11,10 @@ import (
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch/canary/evidence"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/lazy"
 	"github.com/miniwatch/miniwatch/internal/base/state"
-	"github.com/miniwatch/miniwatch/issuer"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 
@@ -25,10 +24,20 @@ type Service struct {
 	Name, Title string
 	// Queue is where its reports wait in the outbox.
 	Queue string
-	// Topic, IssueTitle and Intro describe its issue, as in [issuer.Config].
+	// Topic, IssueTitle, Intro and Adopt describe its issue, as in [issuer.Config].
 	Topic, IssueTitle, Intro string
-	// Check reads the service once.
-	Check func(context.Context) canary.Verdict
+	Adopt                    []string
+	Source                   Source
+	// Flags are what `miniwatch canary` needs in order to judge the same way, and
+	// LiveFlags what it needs besides when it has no recording.
+	Flags, LiveFlags string
+
+	// Check reads the service once. baseline is the last pass's responses, or nil.
+	Check func(ctx context.Context, baseline *evidence.Recording) canary.Verdict
+	// Replay makes the same check on a recording.
+	Replay func(context.Context, *evidence.Recording) (canary.Verdict, error)
+	// Headline says in a sentence who is hurt.
+	Headline func(canary.Verdict) string
 }
 
 // Config is a watch's settings.
@@ -46,6 +55,9 @@ type Config struct {
 // GitHub says where reports go. With no Repo nothing is reported.
 type GitHub struct {
 	Repo, URL, Token string
+	Labels           []string
+	// Reporter is as in [issuer.Config].
+	Reporter string
 	// RunLink leads to the workflow run, if we are in one.
 	RunLink   string
 	WriteGap  time.Duration
@@ -102,10 +114,11 @@ func (w *Watch) openMonitor(ctx context.Context) *canary.Monitor {
 		w.historyErr = err
 		w.monitor = &canary.Monitor{
 			Name:     w.service.Name,
-			Check:    w.service.Check,
+			Check:    w.check,
 			History:  history,
 			Schedule: w.config.Schedule,
-			Report:   w.reports.submit,
+			Suspects: w.suspects,
+			Report:   w.report,
 			Recorded: w.announce,
 			Poll:     w.config.Poll,
 			Now:      w.config.Now,
@@ -113,6 +126,19 @@ func (w *Watch) openMonitor(ctx context.Context) *canary.Monitor {
 		}
 	})
 	return w.monitor
+}
+
+func (w *Watch) check(ctx context.Context) canary.Verdict {
+	// Without a baseline, changes are from the shape that we ship. Recording the run names a history that fails.
+	baseline, _ := w.monitor.History.Baseline(ctx, w.service.Name)
+	return w.service.Check(ctx, baseline)
+}
+
+func (w *Watch) report(ctx context.Context, run canary.Run) error {
+	if !w.Reports() {
+		return nil
+	}
+	return w.reports.submit(ctx, w.reportOf(ctx, run))
 }
 
 func (w *Watch) announce(ctx context.Context, run canary.Run) {
@@ -140,35 +166,4 @@ func (w *Watch) Recheck(ctx context.Context) error {
 	}
 	_, err := monitor.Run(ctx, canary.Extra)
 	return err
-}
-
-// Checked is a run and what became of its report.
-type Checked struct {
-	canary.Run
-	Issue *issuer.Result `json:"issue,omitempty"`
-	// Undelivered says why GitHub does not have the report yet.
-	Undelivered *miniwatch.Problem `json:"undelivered,omitempty"`
-	// Warnings name the stores that the run had to do without.
-	Warnings []miniwatch.Problem `json:"warnings,omitempty"`
-}
-
-// Check makes one check now, and reports it.
-func (w *Watch) Check(ctx context.Context) (Checked, error) {
-	run, err := w.openMonitor(ctx).Run(ctx, canary.Manual)
-	if run.ID == "" {
-		return Checked{}, err
-	}
-	checked := Checked{Run: run}
-	if errors.Is(err, miniwatch.Undelivered) {
-		checked.Undelivered = miniwatch.ProblemOf(err)
-		return checked, nil
-	}
-	for _, fault := range []error{w.historyErr, err} {
-		if fault != nil {
-			checked.Warnings = append(checked.Warnings, *miniwatch.ProblemOf(fault))
-		}
-	}
-	checked.Issue, err = w.reports.deliver(ctx, run)
-	checked.Undelivered = miniwatch.ProblemOf(fail.Mark(miniwatch.Undelivered, err))
-	return checked, nil
 }

@@ -19,6 +19,8 @@ var assets embed.FS
 type Config struct {
 	// Token, if set, guards everything but /healthz.
 	Token string
+	// ReadToken, if set, opens the registry and the metrics, and nothing else.
+	ReadToken string
 	// MinClient, if set, is the lowest X.Y.Z that may call /v1.
 	MinClient string
 	// Demo labels the pages as made up.

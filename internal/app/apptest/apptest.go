@@ -45,9 +45,12 @@ func New(t testing.TB, now func() time.Time) *World {
 	return w
 }
 
+// Open returns an app on the world's settings, which the test closes.
+func (w *World) Open(t testing.TB) *app.App { return Open(t, w.Config) }
+
 // Open returns an app that the test closes.
-func (w *World) Open(t testing.TB) *app.App {
-	a := testkit.Must(app.New(w.Config))
+func Open(t testing.TB, config app.Config) *app.App {
+	a := testkit.Must(app.New(config))
 	t.Cleanup(func() { testkit.OK(t, a.Close()) })
 	return a
 }
@@ -60,7 +63,7 @@ func (w *World) Join(t testing.TB, a *app.App) {
 
 // Check runs the app's first watch once, and reports it.
 func Check(t testing.TB, a *app.App) watch.Checked {
-	return testkit.Must(a.Watches.Selected()[0].Check(t.Context()))
+	return testkit.Must(a.Watches.Check(t.Context()))
 }
 
 // Issues describes each issue as "open+2": its state and its number of comments.
