@@ -103,7 +103,7 @@ func compareClues(direction puzzle.Direction, shown, typed []puzzle.Clue) error 
 
 var (
 	markdownEntity   = regexp.MustCompile(`&#?[0-9A-Za-z]+;`)
-	markdownFootnote = regexp.MustCompile(`\[\^[^\]]+\]:`)
+	markdownFootnote = regexp.MustCompile(`\[\^.+\]:`)
 )
 
 // couldRender reports whether Crosshare's Markdown could show typed as shown.

@@ -23,6 +23,7 @@ func TestRenderedMarkdownAgreesWithItsSource(t *testing.T) {
 		"&amp;#65; stays":                 "&#65; stays",
 		"Pet[^1]\n\n[^1]: A cat":          "Pet1\nFootnotes\n\n\nA cat ↩\n\n\n",
 		"[^n]: First\n\nThen[^n] too[^n]": "Then1 too1\nFootnotes\nFirst ↩ ↩2",
+		"Pet[^\\]]\n\n[^\\]]: Cat":        "Pet1\nFootnotes\nCat ↩",
 		"**A** [link](https://site.test)": "A link",
 	} {
 		if err := compare(oneAnswer(shown), oneAnswer(typed)); err != nil {

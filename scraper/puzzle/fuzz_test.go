@@ -2,9 +2,7 @@ package puzzle_test
 
 import (
 	"errors"
-	"maps"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
@@ -43,7 +41,7 @@ func FuzzDecode(f *testing.F) {
 // FuzzIPuz starts from each form of ipuz that the tests know.
 func FuzzIPuz(f *testing.F) {
 	for _, table := range []map[string]string{richIPuz, varietyIPuz, damagedIPuz} {
-		for _, fields := range slices.Sorted(maps.Keys(table)) {
+		for fields := range table {
 			f.Add(ipuzWith(fields))
 		}
 	}

@@ -30,7 +30,7 @@ type scalar string
 
 func (s *scalar) UnmarshalJSON(data []byte) error {
 	if isNumber(data) {
-		*s = scalar(data)
+		*s = scalar(strings.TrimSuffix(string(data), ".0")) // some languages write each number with a point
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(s))

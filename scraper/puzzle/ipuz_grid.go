@@ -184,7 +184,7 @@ func readScalar(written []byte) (string, error) {
 // another marker, the number 0 does, while the string "0" is a digit.
 func (r *ipuzReader) isBlank(letters string, written []byte) bool {
 	if r.file.Empty == "" {
-		return letters == "" || string(written) == ipuzEmpty
+		return letters == "" || letters == ipuzEmpty && isNumber(written)
 	}
 	return letters == "" || letters == string(r.file.Empty)
 }

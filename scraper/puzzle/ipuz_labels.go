@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxLabelLength bounds a square's labels, which a named style gives once for any number of squares.
+const maxLabelLength = 40
+
 // setLabels finds the grid's answers, and numbers them as the file's squares
 // do. A grid with no labels at all gets the usual numbers.
 func (r *ipuzReader) setLabels(squares []square) error {

@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// maxLabelLength bounds a square's labels, which a named style gives once for any number of squares.
-const maxLabelLength = 40
-
 // styleInput is the style of a square as a file writes it.
 type styleInput struct {
 	Shape     scalar            `json:"shapebg"`

@@ -56,6 +56,7 @@ var sameIPuz = []string{
 	`"kind": "https://ipuz.org/crossword#1"`,
 	`"kind": ["http://ipuz.org/crossword/crypticcrossword#1", "https://libipuz.org/barred#1"]`,
 	`"dimensions": {"width": "3", "height": "3"}`,
+	`"dimensions": {"width": 3.0, "height": 3.0}, "puzzle": [[1.0, 2.0, 3.0], [4.0, 0.0, 0.0], [5.0, 0.0, 0.0]]`,
 	`"title": null, "notes": "", "intro": "", "zones": [], "styles": {}`,
 	`"puzzle": [["1", "2", "3"], ["4", "0", ""], [{"cell": "5"}, {}, {"style": null}]]`,
 	`"puzzle": [[1, 2, 3], [4, ":", ":"], [5, ":", 0]], "empty": ":"`,
@@ -96,6 +97,8 @@ var richIPuz = map[string]string{
 	withStyle(`"grey"`) + `, "styles": {"grey": {"color": 1}}`: `"shaded":[4]`,
 	withMiddle(`{"value": "G", "style": {"highlight": true}}`): `"shaded":[4]`,
 	withStyle(`{"mark": {"TR": "a"}}`):                         `"3":"4","4":"a","6":"5"}`,
+
+	withStyle(`{"label": "#"}`): `"4":"#"`,
 
 	withMiddle(`["G", "X", "YZ"]`):                    `"alternates":[{"4":"X"},{"4":"YZ"}]`,
 	withMiddle(`{"Across": "G", "Down": "X"}`):        `["A","G/X","O"]`,

@@ -115,7 +115,9 @@ func encodeIPuz(p *Puzzle) ([]byte, error) {
 	}
 	f.Alternates = p.Alternates
 	f.writeGrid(p)
-	f.writeProgress(p)
+	if p.Progress != nil {
+		f.Solve = ipuzSolve{ElapsedMs: p.Progress.ElapsedMs, Revealed: p.Progress.Revealed, Checked: p.Progress.Checked}
+	}
 	f.Clues.Across = f.cluesOf(p, Across)
 	f.Clues.Down = f.cluesOf(p, Down)
 	return jsonLine(f)
@@ -142,8 +144,10 @@ func (f *ipuzOutput) writeGrid(p *Puzzle) {
 func unusedMarker(cells []Cell, usual string) string {
 	used := map[string]bool{}
 	for _, cell := range cells {
-		used[cell.Solution] = true
-		used[cell.Fill] = true
+		label, _, _ := strings.Cut(cell.Label, " ")
+		for _, content := range []string{cell.Solution, cell.Fill, cell.Given, label} {
+			used[content] = true
+		}
 	}
 	marker := usual
 	for used[marker] {
@@ -192,12 +196,6 @@ func (f *ipuzOutput) squareOf(cell Cell, empty string) squareOutput {
 		square.Style.Barred += "B"
 	}
 	return square
-}
-
-func (f *ipuzOutput) writeProgress(p *Puzzle) {
-	if p.Progress != nil {
-		f.Solve = ipuzSolve{ElapsedMs: p.Progress.ElapsedMs, Revealed: p.Progress.Revealed, Checked: p.Progress.Checked}
-	}
 }
 
 func (f *ipuzOutput) cluesOf(p *Puzzle, direction Direction) []clueOutput {
