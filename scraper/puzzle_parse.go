@@ -174,7 +174,7 @@ func (s *pagePuzzle) alternates() []map[int]string {
 	return alternates
 }
 
-// setStyles counts any colour as shading, and passes over the styles that it does not know.
+// setStyles counts any color as shading, and passes over the styles that it does not know.
 func (s *pagePuzzle) setStyles(p *puzzle.Puzzle) error {
 	for style, list := range s.Styles {
 		isCircle := style == "circle"

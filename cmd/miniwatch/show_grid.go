@@ -44,10 +44,10 @@ func (s sheet) letters(cell puzzle.Cell) string {
 		return ""
 	case s.solved:
 		return cellText(cell.Solution)
-	case cell.Given != "":
-		return cellText(cell.Given)
 	case cell.Fill != "":
 		return cellText(cell.Fill)
+	case cell.Given != "":
+		return cellText(cell.Given)
 	}
 	return " "
 }

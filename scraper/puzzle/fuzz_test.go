@@ -76,6 +76,7 @@ func FuzzPuz(f *testing.F) {
 
 func FuzzClueHTML(f *testing.F) {
 	f.Add(`<p><i>a</i><br/>||<a href="http://a">b</a>|| &amp; <grin> <img alt=c> |`)
+	f.Add(`||a <span>||`)
 	f.Fuzz(func(t *testing.T, html string) {
 		p := readIPuz(withAcross(`[1, ` + quoted(html) + `], [4, ""], [5, ""]`))
 		for _, format := range []puzzle.Format{p.BestFormat(), puzzle.IPuz} {

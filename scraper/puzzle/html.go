@@ -24,6 +24,10 @@ func toHTML(spans []Span) string {
 			// A bar of the text's own must not be read as half of a mark.
 			content = strings.ReplaceAll(content, "|", "<span>|</span>")
 		}
+		hasEdgeSpace := startsWithSpace(content) || endsInSpace(content)
+		if span.Spoiler && hasEdgeSpace {
+			content = "<span>" + content + "</span>" // a mark next to a space is no mark
+		}
 		return withTags(content, span.Style)
 	})
 }

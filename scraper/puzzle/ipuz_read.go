@@ -50,7 +50,7 @@ type ipuzReader struct {
 	file   *ipuzInput
 	puzzle *Puzzle
 	styles map[string]squareStyle // those that the file names
-	colors map[string]bool        // those that open cells have
+	colors map[string]bool        // those of the shaded cells
 	// omitted is the set of things that the model has no place for.
 	omitted map[string]bool
 }

@@ -120,7 +120,9 @@ func (s styleInput) marks() string {
 // applyStyle adds cell i to the puzzle's lists, which sortCellLists puts in order afterwards.
 func (r *ipuzReader) applyStyle(i int, style squareStyle) {
 	p := r.puzzle
-	// Some programs give each block its colour, which is no shading.
+	// A block's color is no shading, and some programs spell out that it is black.
+	isBlackOrNone := strings.Trim(style.color, "0") == ""
+	r.omitIf(!p.isOpen(i) && !isBlackOrNone, "colored blocks")
 	isColored := style.color != "" && p.isOpen(i)
 	if isColored {
 		r.colors[style.color] = true

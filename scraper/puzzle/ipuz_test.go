@@ -98,6 +98,8 @@ var richIPuz = map[string]string{
 	withMiddle(`{"value": "G", "style": {"highlight": true}}`): `"shaded":[4]`,
 	withStyle(`{"mark": {"TR": "a"}}`):                         `"3":"4","4":"a","6":"5"}`,
 
+	`"puzzle": [[1,2,3],[4,0,0],[5,0,{"cell":"#","style":{"color":"FF0000"}}]], "solution": []`: `["colored blocks"]`,
+
 	withStyle(`{"label": "#"}`): `"4":"#"`,
 
 	withMiddle(`["G", "X", "YZ"]`):                    `"alternates":[{"4":"X"},{"4":"YZ"}]`,

@@ -86,11 +86,12 @@ func (p *Puzzle) setProgress(progress Progress) {
 	}
 }
 
-// cellsToSolve leaves out blocks and given letters.
+// cellsToSolve leaves out blocks, and the cells whose solution is given.
 func (p *Puzzle) cellsToSolve() []int {
 	var cells []int
 	for i := range p.Width * p.Height {
-		if p.isOpen(i) && p.Given[i] == "" {
+		isGiven := p.Given[i] != "" && accepts(p.solution(i), p.Given[i])
+		if p.isOpen(i) && !isGiven {
 			cells = append(cells, i)
 		}
 	}

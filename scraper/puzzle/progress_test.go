@@ -119,6 +119,9 @@ func TestJudgeAnIPuzFile(t *testing.T) {
 		`"saved": [[{"value":"c"},"A","T"],` + rest:   puzzle.Clean,
 		given + `"saved": [[0,"A","T"],` + rest:       puzzle.Clean,
 		`"solution": null, "saved": [[1,2,3],` + rest: puzzle.Unverified,
+
+		// Some programs print the solver's entries in the puzzle grid too.
+		strings.Replace(given, "C", "X", 1) + `"saved": [["X","A","T"],` + rest: puzzle.Unsolved,
 	} {
 		Equal(t, fields, readIPuz(fields).Judge(), want)
 	}

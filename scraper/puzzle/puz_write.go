@@ -68,7 +68,7 @@ func featureBeyondPuz(p *Puzzle) string {
 	case len(p.Given) > 0:
 		return "given letters"
 	}
-	for _, clue := range p.cluesInOrder() {
+	for _, clue := range slices.Concat(p.Across, p.Down) {
 		switch {
 		case len(clue.Continued) > 0:
 			return "linked clues"

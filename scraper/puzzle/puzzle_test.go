@@ -97,9 +97,6 @@ var (
 		}
 		span.Link = rapid.SampledFrom([]string{"", "", "https://site.test/?a=1&b='2'||"}).Draw(t, "link")
 		span.Spoiler = rapid.Bool().Draw(t, "spoiler")
-		if span.Spoiler {
-			span.Text = "x" + span.Text + "y" // as in Markdown, a spoiler neither starts nor ends with a space
-		}
 		return span
 	})
 	anyTag = rapid.SampledFrom([]string{"i", "b", "u", "s", "code", "sub", "sup"})

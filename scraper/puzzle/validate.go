@@ -20,7 +20,7 @@ func (p *Puzzle) Validate() error {
 	if slices.ContainsFunc(p.NotesMarkup, hasBadLink) {
 		return errors.New("expected http or https links in the notes, found another kind")
 	}
-	for _, clue := range p.cluesInOrder() {
+	for _, clue := range slices.Concat(p.Across, p.Down) {
 		if slices.ContainsFunc(clue.Markup, hasBadLink) {
 			return fmt.Errorf("expected http or https links in clue %d, found another kind", clue.Number)
 		}
