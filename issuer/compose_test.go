@@ -27,6 +27,7 @@ func brokenApp() issuer.Report {
 		{Title: "Suspects", Links: []issuer.Link{
 			{Text: "Rename id (#12)", URL: "https://hub.test/o/r/commit/abc"},
 			{Text: "Not a link", URL: "javascript:alert(1)"},
+			{URL: "https://hub.test/a"},
 		}},
 	}
 	return report
@@ -69,6 +70,7 @@ id: was string, now absent
 
 - [~ Rename id (#12) ~](https://hub.test/o/r/commit/abc)
 - ~ Not a link ~
+- [~ https://hub.test/a ~](https://hub.test/a)
 
 **Failing** as of Sat 2000-01-01 00:01 UTC: ~ markup ~
 

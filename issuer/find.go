@@ -16,7 +16,7 @@ const (
 	// lookBack is how long a closed issue is remembered: longer than a monthly schedule's gap.
 	lookBack = 32 * 24 * time.Hour
 	// Beyond the list's newest issue, at most maxUnlisted numbers are read, and
-	// none after maxUnused in a row that are not found. A discussion's is not.
+	// none after maxUnused in a row are not found. One alone may be a discussion's.
 	maxUnlisted = 50
 	maxUnused   = 3
 )

@@ -1,6 +1,7 @@
 package issuer
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"strings"
@@ -40,10 +41,11 @@ func isPlainURL(url string) bool { return len(url) <= maxURL && plainURL.MatchSt
 
 // listItem returns link as a line of a list.
 func listItem(link Link) string {
+	label := code(cmp.Or(link.Text, link.URL))
 	if !isPlainURL(link.URL) {
-		return "- " + code(link.Text) + "\n"
+		return "- " + label + "\n"
 	}
-	return "- [" + code(link.Text) + "](" + link.URL + ")\n"
+	return "- [" + label + "](" + link.URL + ")\n"
 }
 
 // folded returns Markdown that is hidden until its title is clicked.

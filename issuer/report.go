@@ -39,7 +39,7 @@ type Section struct {
 }
 
 // Link is an item of a [Section]. Unless URL is a plain http or https address,
-// only its text is shown.
+// only Text is shown. Text defaults to URL.
 type Link struct {
 	Text string `json:"text"`
 	URL  string `json:"url"`

@@ -12,7 +12,7 @@ import (
 const (
 	// commentPages is how many pages are read at the end of a thread.
 	commentPages = 2
-	// raceWindow is more than passes between a reporter's last look and its close.
+	// raceWindow is longer than a reporter takes from its last look to its close.
 	raceWindow = time.Minute
 )
 
