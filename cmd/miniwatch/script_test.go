@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -16,67 +15,113 @@ import (
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
-// The scripts run on Tuesday 2026-12-15. Its first days hold the awkward puzzles.
+// script is a running testdata/*.txtar, with the stand-ins that it talks to.
+type script struct {
+	*testscript.TestScript
+	*world
+}
+
+var scriptCommands = map[string]func(script, []string){
+	"exits":    script.exits,
+	"break":    script.breakService,
+	"mend":     script.mend,
+	"refuse":   script.refuse,
+	"markup":   script.markup,
+	"publish":  script.publish,
+	"latency":  script.latency,
+	"requests": script.requests,
+	"issues":   script.issues,
+}
+
+// The scripts run on Tuesday 2026-12-15. Its month's first days hold the awkward puzzles.
 func TestScripts(t *testing.T) {
-	commands := map[string]func(*testscript.TestScript, bool, []string){}
-	for name, command := range map[string]func(*testscript.TestScript, *world, []string){
-		// exits CODE ARGS... runs miniwatch.
-		"exits": func(ts *testscript.TestScript, _ *world, args []string) {
-			code := 0
-			if exit, ok := errors.AsType[*exec.ExitError](ts.Exec("miniwatch", args[1:]...)); ok {
-				code = exit.ExitCode()
-			}
-			expect(ts, code, args[0])
-		},
-		// break SERVICE STATUS [PATH]
-		"break": func(_ *testscript.TestScript, w *world, args []string) {
-			w.switches(args[0]).Break(fixtures.Fault{Status: Must(strconv.Atoi(args[1])), Path: strings.Join(args[2:], "")})
-		},
-		// refuse makes Crosshare give its own 403.
-		"refuse": func(_ *testscript.TestScript, w *world, _ []string) { w.site.Break(fixtures.Refusal()) },
-		// publish DATE OTHER gives DATE the mini of the day OTHER, which is left with none.
-		"publish": func(_ *testscript.TestScript, w *world, args []string) {
-			other := Time(args[1] + "T00:00:00Z")
-			w.site.Publish(Time(args[0]+"T00:00:00Z"), fixtures.Daily(other))
-			w.site.Skip(other)
-		},
-		// latency DURATION slows each answer of Crosshare.
-		"latency": func(_ *testscript.TestScript, w *world, args []string) {
-			w.site.SetLatency(Must(time.ParseDuration(args[0])))
-		},
-		"mend": func(_ *testscript.TestScript, w *world, args []string) {
-			w.switches(args[0]).Mend()
-			w.site.SetMarkup(0)
-		},
-		"markup": func(_ *testscript.TestScript, w *world, args []string) {
-			w.site.SetMarkup(map[string]fixtures.Markup{"page": fixtures.PageChanged, "tag": fixtures.TagReordered, "redesigned": fixtures.Redesigned}[args[0]])
-		},
-		"requests": func(ts *testscript.TestScript, w *world, args []string) {
-			expect(ts, len(w.switches(args[0]).TakeRequests()), args[1])
-		},
-		"issues": func(ts *testscript.TestScript, w *world, args []string) {
-			expect(ts, apptest.Issues(w.hub), strings.Join(args, " "))
-		},
-	} {
-		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) { command(ts, ts.Value("world").(*world), args) }
+	t.Parallel()
+	params := testscript.Params{
+		Dir:   "testdata",
+		Setup: setUpScript,
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){},
 	}
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands, Setup: func(env *testscript.Env) error {
-		w := newWorld(env.Defer, env.WorkDir, NewClock(RecordedAt).Now)
-		for n, name := range []string{"barred", "hostile", "pack"} {
-			w.site.Publish(Time("2026-12-01T00:00:00Z").AddDate(0, 0, n), fixtures.Awkward()[name])
+	for name, command := range scriptCommands {
+		params.Cmds[name] = func(ts *testscript.TestScript, _ bool, args []string) {
+			command(script{TestScript: ts, world: ts.Value("world").(*world)}, args)
 		}
-		env.Values["world"] = w
-		env.Vars = append(append(env.Vars, w.env...), "MINIWATCH_NOW="+RecordedAt, "INVITE="+w.boards.Invite())
-		return nil
-	}})
+	}
+	testscript.Run(t, params)
 }
 
-func (w *world) switches(service string) *fixtures.Switches {
-	return map[string]*fixtures.Switches{"site": &w.site.Switches, "github": &w.hub.Switches, "boards": &w.boards.Switches}[service]
+func setUpScript(env *testscript.Env) error {
+	w := newWorld(env.Defer, env.WorkDir, NewClock(RecordedAt).Now)
+	for n, name := range []string{"barred", "hostile", "pack"} {
+		w.site.Publish(Time("2026-12-01T00:00:00Z").AddDate(0, 0, n), fixtures.Awkward()[name])
+	}
+	env.Values["world"] = w
+	env.Vars = append(env.Vars, w.env...)
+	env.Vars = append(env.Vars, "MINIWATCH_NOW="+RecordedAt, "INVITE="+w.boards.Invite())
+	return nil
 }
 
-func expect[T int | string](ts *testscript.TestScript, got T, want string) {
-	if fmt.Sprint(got) != want {
-		ts.Fatalf("got %v, want %s", got, want)
+// exits CODE ARGS... runs miniwatch.
+func (s script) exits(args []string) {
+	code := 0
+	if exit, ok := errors.AsType[*exec.ExitError](s.Exec("miniwatch", args[1:]...)); ok {
+		code = exit.ExitCode()
+	}
+	s.expect(strconv.Itoa(code), args[0])
+}
+
+// break SERVICE STATUS [PATH] makes a service answer with that status.
+func (s script) breakService(args []string) {
+	s.switches(args[0]).Break(fixtures.Fault{Status: Must(strconv.Atoi(args[1])), Path: strings.Join(args[2:], "")})
+}
+
+// mend SERVICE removes its faults, and puts Crosshare's markup back.
+func (s script) mend(args []string) {
+	s.switches(args[0]).Mend()
+	s.site.SetMarkup(0)
+}
+
+// refuse makes Crosshare give its own 403.
+func (s script) refuse([]string) { s.site.Break(fixtures.Refusal()) }
+
+// markup NAME changes Crosshare's pages.
+func (s script) markup(args []string) {
+	changes := map[string]fixtures.Markup{
+		"page":       fixtures.PageChanged,
+		"tag":        fixtures.TagReordered,
+		"redesigned": fixtures.Redesigned,
+	}
+	s.site.SetMarkup(changes[args[0]])
+}
+
+// publish DATE OTHER gives DATE the mini of the day OTHER, which is left with none.
+func (s script) publish(args []string) {
+	other := Time(args[1] + "T00:00:00Z")
+	s.site.Publish(Time(args[0]+"T00:00:00Z"), fixtures.Daily(other))
+	s.site.Skip(other)
+}
+
+// latency DURATION slows each answer of Crosshare.
+func (s script) latency(args []string) { s.site.SetLatency(Must(time.ParseDuration(args[0]))) }
+
+// requests SERVICE N counts the requests since it was last called.
+func (s script) requests(args []string) {
+	s.expect(strconv.Itoa(len(s.switches(args[0]).TakeRequests())), args[1])
+}
+
+// issues STATE+COMMENTS... describes each issue.
+func (s script) issues(args []string) { s.expect(apptest.Issues(s.hub), strings.Join(args, " ")) }
+
+func (s script) switches(service string) *fixtures.Switches {
+	services := map[string]*fixtures.Switches{
+		"site":   &s.site.Switches,
+		"github": &s.hub.Switches,
+		"boards": &s.boards.Switches,
+	}
+	return services[service]
+}
+
+func (s script) expect(got, want string) {
+	if got != want {
+		s.Fatalf("got %s, want %s", got, want)
 	}
 }

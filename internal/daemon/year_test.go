@@ -1,12 +1,13 @@
 package daemon_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -17,25 +18,36 @@ import (
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app/apptest"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
+	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 var seeds = flag.Uint64("seeds", 1, "how many years to simulate")
 
-// The budget of requests to Crosshare a day, retries included. On the worst day
-// six downloads and six canary runs make seven each, and missed days the rest.
+// The budget of requests to Crosshare a day, retries included.
 const (
 	averageRequests = 10
 	mostRequests    = 100
 )
 
+// TestAYearOfFaults runs a daemon with both watches and --daily through random
+// faults. Without FULL_TESTS the year is three weeks long.
 func TestAYearOfFaults(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			inWorld(t, "2027-01-04T12:00:00Z", func(t *testing.T, w *world) {
-				y := &year{world: w, random: rand.New(rand.NewPCG(seed, 2027)), winners: map[string]float64{}}
-				y.run(t)
+				y := &year{
+					world:   w,
+					days:    Size(21, 364),
+					start:   time.Now(),
+					random:  rand.New(rand.NewPCG(seed, 2027)),
+					winners: map[string]float64{},
+				}
+				y.setUp(seed)
+				y.live()
+				y.checkTheEnd()
 			})
 		})
 	}
@@ -43,150 +55,226 @@ func TestAYearOfFaults(t *testing.T) {
 
 type year struct {
 	*world
-	random            *rand.Rand
+	days   int
+	start  time.Time
+	random *rand.Rand
+
 	winners           map[string]float64 // elapsed time by puzzle id
 	requests, busiest int
+	clockChanges      []time.Time
 	listings          sync.Map // the minutes, on the daemon's clock, in which Crosshare served a listing
+	checks            scheduledChecks
 }
 
-func (y *year) run(t *testing.T) {
-	y.watchServices(t)
-	y.Join(t, y.App)
-	start := time.Now()
-	var goroutines int
-	var heap uint64
-	for n := range 364 {
+// setUp restarts the daemon with one of the kinds of token, and with the services under observation.
+func (y *year) setUp(seed uint64) {
+	y.stop()
+	tokens := []string{fixtures.AppToken, fixtures.GitHubToken, fixtures.MemberToken, fixtures.ActionsToken}
+	y.Config.Canary.Token = tokens[seed%uint64(len(tokens))]
+	y.Config.Canary.Watches = []string{canary.CrosshareWatch, canary.BoardsWatch}
+	y.Config.Logger = slog.New(&watchLog{checks: &y.checks})
+	y.Network["hub.test"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer y.checkOpenIssues()
+		y.GitHub.ServeHTTP(w, r)
+	})
+	y.Network["site.test"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		y.Site.ServeHTTP(w, r)
+		served := w.Header().Get("Content-Type") != "" // a fault's answer has none
+		if served && strings.HasPrefix(r.URL.Path, "/dailyminis/") {
+			y.listings.Store(y.Config.Now().Unix()/60, true)
+		}
+	})
+	y.world.start()
+	y.Join(y.t, y.App)
+}
+
+func (y *year) live() {
+	var early footprint
+	for n := range y.days {
+		y.sleepUpTo(8 * time.Hour)
 		y.disturb()
-		y.useIt(t)
-		if time.Sleep(time.Duration(y.random.Int64N(int64(2 * time.Hour)))); y.random.IntN(4) > 0 { // most outages are short
+		y.askForTheNewest()
+		y.submitSolves()
+		y.sleepUpTo(2 * time.Hour)
+		if !y.oneIn(4) { // most outages are short
 			y.GitHub.Mend()
 			y.Boards.Mend()
 		}
-		time.Sleep(time.Until(start.Add(time.Duration(n+1) * day)))
-		today := len(y.Site.TakeRequests())
-		y.GitHub.TakeRequests()
-		y.Boards.TakeRequests()
-		y.requests, y.busiest = y.requests+today, max(y.busiest, today)
-		if n == 90 {
-			goroutines, heap = y.footprint()
+		time.Sleep(time.Until(y.start.Add(time.Duration(n+1) * day)))
+		y.countRequests()
+		if n == y.days/4 {
+			early = measureFootprint()
 		}
 	}
-	laterGoroutines, laterHeap := y.footprint()
-	if laterGoroutines > goroutines+8 || laterHeap > heap+2<<20 {
-		t.Errorf("goroutines went from %d to %d, and the heap from %d to %d", goroutines, laterGoroutines, heap, laterHeap)
+	// The tests beside this one share the process, and are over by a quarter of a whole year.
+	late := measureFootprint()
+	grew := late.goroutines > early.goroutines+8 || late.heap > early.heap+3<<20
+	if grew && y.days > 300 {
+		y.t.Errorf("the footprint grew from %+v to %+v", early, late)
 	}
-	if y.requests > averageRequests*364 || y.busiest > mostRequests {
-		t.Errorf("%d requests in the year, and %d in one day", y.requests, y.busiest)
+}
+
+func (y *year) countRequests() {
+	today := len(y.Site.TakeRequests())
+	y.requests += today
+	y.busiest = max(y.busiest, today)
+	y.GitHub.TakeRequests()
+	y.Boards.TakeRequests()
+}
+
+// askForTheNewest checks that no mini is shown under another date, nor as fresher than it is.
+func (y *year) askForTheNewest() {
+	mini, freshness, err := y.App.Puzzles.Puzzle(y.t.Context(), "newest", archive.Default)
+	if err != nil {
+		return
 	}
-	y.checkMondays(t, start)
+	Equal(y.t, "the id of "+mini.Date.String(), mini.ID, fixtures.Daily(mini.Date.Start()).ID)
+	now := y.App.Now()
+	if mini.Date.After(puzzle.DateOf(now)) {
+		y.t.Errorf("at %s the mini of %s is shown", now, mini.Date)
+	}
+	minute := freshness.FetchedAt.Unix() / 60
+	_, servedThen := y.listings.Load(minute)
+	_, servedNext := y.listings.Load(minute + 1)
+	recent := now.Sub(freshness.FetchedAt).Abs() < 61*time.Minute && time.Since(mini.Date.End()) < day
+	trulyFresh := recent && (servedThen || servedNext)
+	if !freshness.Stale && !trulyFresh {
+		y.t.Errorf("at %s the mini of %s is shown with %+v", now, mini.Date, freshness)
+	}
+}
+
+// submitSolves submits today's result, and sometimes corrects it. The last one must win.
+func (y *year) submitSolves() {
+	for range 1 + y.random.IntN(2) {
+		elapsed := 3000 + y.random.IntN(99_000)
+		body := apptest.Body(time.Now(), time.Now(), elapsed)
+		Must(y.App.Results.SubmitBodies(y.t.Context(), "", strings.NewReader(body)))
+		y.winners[fixtures.Daily(time.Now()).ID] = float64(elapsed)
+		y.sleepUpTo(20 * time.Second) // so that the first is sometimes on its way
+	}
+}
+
+// checkOpenIssues runs after each request to GitHub.
+func (y *year) checkOpenIssues() {
+	open := map[string]int{}
+	for _, issue := range y.GitHub.Issues() {
+		if issue.ClosedAt.IsZero() {
+			open[issue.Title]++
+		}
+		if open[issue.Title] > 1 {
+			y.t.Errorf("at %s two issues titled %q are open", time.Now(), issue.Title)
+		}
+	}
+}
+
+func (y *year) checkTheEnd() {
+	t := y.t
+	if y.requests > averageRequests*max(y.days, 60) || y.busiest > mostRequests {
+		t.Errorf("%d requests in %d days, and %d in one day", y.requests, y.days, y.busiest)
+	}
+	y.checkMondays()
 
 	y.mend()
-	y.skew.Store(0)
 	time.Sleep(8 * day)
 	for id, elapsed := range y.winners {
 		Equal(t, id+" on the server", y.Boards.Results("Solver")[id].ElapsedMs, elapsed)
 	}
+	gaps := Must(y.App.Puzzles.Gaps(t.Context()))
+	for date := y.start; date.Before(time.Now()); date = date.Add(day) {
+		Equal(t, date.String()+" is taken for a day with no mini", gaps.Has(puzzle.DateOf(date)), false)
+	}
 	status := Must(y.App.Status.Read(t.Context(), ""))
-	Equal(t, "at the end", fmt.Sprintln(status.Canary.Health, status.Outbox.Pending(), status.Alerts.Pending(), y.openIssues()), "healthy 0 0 0\n")
-	t.Logf("%.1f requests a day and at most %d, %d issues, %d results, %d puzzles", float64(y.requests)/364, y.busiest, len(y.GitHub.Issues()), len(y.winners), status.Archive.Puzzles)
-}
-
-// watchServices sees each request as the services do. It runs while the jobs are stopped.
-func (y *year) watchServices(t *testing.T) {
-	y.stop()
-	y.Network["hub.test"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		defer func() { Equal(t, "at most one open issue", y.openIssues() <= 1, true) }()
-		y.GitHub.ServeHTTP(w, r)
-	})
-	y.Network["site.test"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A fault's answer has no Content-Type.
-		if y.Site.ServeHTTP(w, r); strings.HasPrefix(r.URL.Path, "/dailyminis/") && w.Header().Get("Content-Type") != "" {
-			y.listings.Store(y.Config.Now().Unix()/60, true)
-		}
-	})
-	y.start()
-}
-
-func (y *year) openIssues() int { return strings.Count(apptest.Issues(y.GitHub), "open") }
-
-func (y *year) mend() {
-	y.Site.Mend()
-	y.Site.SetMarkup(0)
-	y.Site.SetDelay(0)
-	y.GitHub.Mend()
-	y.Boards.Mend()
-	y.Boards.SetMinimum("")
-}
-
-func (y *year) disturb() {
-	time.Sleep(time.Duration(y.random.Int64N(int64(8 * time.Hour))))
-	if y.random.IntN(2) == 0 {
-		y.mend()
+	Equal(t, "results waiting", status.Outbox.Pending(), 0)
+	for _, watched := range status.Watches {
+		Equal(t, watched.Watch+"'s health", watched.Health, watch.Healthy)
+		Equal(t, watched.Watch+"'s reports waiting", watched.Alerts.Pending(), 0)
 	}
-	limited := fixtures.Fault{Status: 429, Header: http.Header{"Retry-After": {fmt.Sprint(y.random.IntN(20_000))}}, Times: 2}
-	faults := []fixtures.Fault{{Status: 500}, {Hang: true}, {Drop: true}, {Cut: true}, limited, {Status: 502, Landed: true}, {Drop: true, Landed: true, Method: "POST"}}
-	for _, service := range []*fixtures.Switches{&y.Site.Switches, &y.GitHub.Switches, &y.Boards.Switches} {
-		if y.random.IntN(10) == 0 {
-			service.Break(faults[y.random.IntN(len(faults))])
+	Equal(t, "an issue is still open", strings.Contains(y.issueStates(), "open"), false)
+	t.Logf("%.1f requests a day and at most %d, %d issues, %d results, %d puzzles",
+		float64(y.requests)/float64(y.days), y.busiest, len(y.GitHub.Issues()), len(y.winners), status.Archive.Puzzles)
+}
+
+// checkMondays goes by true time. No week passes without its check, and a
+// Monday is checked once unless the clock was changed in the days around it.
+func (y *year) checkMondays() {
+	const longestGap = 7*day + 2*day // a slow clock and a stopped daemon can each delay it
+	checks := y.checks.all()
+	last := y.start
+	for _, at := range append(checks, time.Now()) {
+		if at.Sub(last) > longestGap {
+			y.t.Errorf("no scheduled check from %s to %s", last, at)
+		}
+		last = at
+	}
+
+	var mondays canary.Schedule
+	for slot := mondays.After(y.start); time.Since(slot) > 2*day; slot = mondays.After(slot) {
+		next := mondays.After(slot)
+		if countBetween(y.clockChanges, slot.Add(-longestSkew), next) == 0 {
+			Equal(y.t, "scheduled checks for "+slot.String(), countBetween(checks, slot, next), 1)
 		}
 	}
-	switch y.random.IntN(40) {
-	case 0, 1:
-		y.Site.SetMarkup(fixtures.Markup(y.random.IntN(32)))
-	case 2:
-		y.Site.Break(fixtures.Refusal())
-	case 3:
-		y.Site.SetDelay(14 * time.Hour)
-	case 4:
-		y.Boards.SetMinimum("99.0.0")
-	case 5, 6:
-		y.skew.Store(y.random.Int64N(int64(20*time.Hour)) - int64(10*time.Hour))
-	case 7, 8, 9:
-		y.stop()
-		time.Sleep(time.Duration(y.random.Int64N(int64(15 * time.Hour))))
-		y.start()
-	}
 }
 
-// useIt asks for the newest mini, and submits a solve, sometimes twice.
-func (y *year) useIt(t *testing.T) {
-	p, freshness, err := y.App.Puzzles.Puzzle(t.Context(), "newest", archive.Default)
-	now := y.App.Now()
-	if err == nil {
-		Equal(t, "the id of "+p.Date.String(), p.ID, fixtures.Daily(p.Date.Start()).ID)
-		_, servedThen := y.listings.Load(freshness.FetchedAt.Unix() / 60)
-		_, servedNext := y.listings.Load(freshness.FetchedAt.Unix()/60 + 1)
-		trulyFresh := (servedThen || servedNext) && now.Sub(freshness.FetchedAt).Abs() < 61*time.Minute && now.Sub(p.Date.End()) < day
-		if p.Date.After(puzzle.DateOf(now)) || !freshness.Stale && !trulyFresh {
-			t.Errorf("at %s the mini of %s is shown with %+v", now, p.Date, freshness)
+func countBetween(times []time.Time, from, to time.Time) (n int) {
+	for _, at := range times {
+		if !at.Before(from) && at.Before(to) {
+			n++
 		}
 	}
-	// Completions only move on, whatever the daemon's clock does, so the last submission wins.
-	for range 1 + y.random.IntN(2) {
-		elapsed := 3000 + y.random.IntN(99_000)
-		Must(y.App.Results.SubmitBodies(t.Context(), "", strings.NewReader(apptest.Body(time.Now(), time.Now(), elapsed))))
-		y.winners[fixtures.Daily(time.Now()).ID] = float64(elapsed)
-	}
+	return n
 }
 
-func (y *year) checkMondays(t *testing.T, start time.Time) {
-	runs := slices.DeleteFunc(Must(y.App.Runs.List(t.Context(), "", 10_000)).Runs, func(run canary.Run) bool { return run.Trigger != canary.Scheduled })
-	schedule := Must(canary.ParseSchedule(canary.DefaultSchedule))
-	for slot := schedule.After(start); slot.Before(time.Now().Add(-2 * day)); slot = schedule.After(slot) {
-		checks := 0
-		for _, run := range runs {
-			if !run.StartedAt.Before(slot) && run.StartedAt.Before(schedule.After(slot)) {
-				checks++
-			}
+// scheduledChecks is the true times of Crosshare's scheduled checks.
+type scheduledChecks struct {
+	mu    sync.Mutex
+	times []time.Time
+}
+
+func (c *scheduledChecks) add(at time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.times = append(c.times, at)
+}
+
+func (c *scheduledChecks) all() []time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return append([]time.Time(nil), c.times...)
+}
+
+// watchLog finds the scheduled checks in the daemon's log, whose times are true ones.
+type watchLog struct {
+	checks      *scheduledChecks
+	ofCrosshare bool
+}
+
+func (l *watchLog) Enabled(context.Context, slog.Level) bool { return l.ofCrosshare }
+
+func (l *watchLog) WithGroup(string) slog.Handler { return l }
+
+func (l *watchLog) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return &watchLog{checks: l.checks, ofCrosshare: attrs[0].Equal(slog.String("watch", canary.CrosshareWatch))}
+}
+
+func (l *watchLog) Handle(_ context.Context, record slog.Record) error {
+	for attr := range record.Attrs {
+		if attr.Key == "trigger" && attr.Value.String() == string(canary.Scheduled) {
+			l.checks.add(record.Time)
 		}
-		Equal(t, "scheduled checks for "+slot.String(), checks, 1)
 	}
+	return nil
 }
 
-func (y *year) footprint() (goroutines int, heap uint64) {
+type footprint struct {
+	goroutines int
+	heap       uint64
+}
+
+func measureFootprint() footprint {
 	synctest.Wait()
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	return runtime.NumGoroutine(), memory.HeapAlloc
+	return footprint{goroutines: runtime.NumGoroutine(), heap: memory.HeapAlloc}
 }

@@ -99,6 +99,7 @@ func (w *Watch) TestAlert(ctx context.Context) (issuer.Result, error) {
 	config := w.reports.issuerConfig()
 	config.Topic = "test"
 	config.Adopt = nil
+	config.Labels = nil
 	config.Title = "miniwatch test alert"
 	config.Intro = "This is a test of miniwatch's reporting. Nothing is wrong."
 	tester, err := issuer.New(config)
