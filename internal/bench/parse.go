@@ -20,7 +20,8 @@ import (
 
 func parse() {
 	for _, month := range []string{"2026-11", "2026-10", "2020-04"} {
-		if page, err := os.ReadFile(filepath.Join(testkit.Root(), "..", "shared", "crosshare", "responses", "month-"+month+".html")); err == nil {
+		path := filepath.Join(testkit.Root(), "..", "shared", "crosshare", "responses", "month-"+month+".html")
+		if page, err := os.ReadFile(path); err == nil {
 			parsePage("recorded "+month, month, page)
 		}
 	}
@@ -35,19 +36,17 @@ func parse() {
 // parsePage times the whole of Client.Listing, with the page served from memory.
 func parsePage(name, typed string, page []byte) {
 	month := must(scraper.ParseMonth(typed))
-	client := must(scraper.New(scraper.Config{BaseURL: "http://site.test", Pace: scraper.NoPace, Transport: httpx.Transport(func(*http.Request) (*http.Response, error) {
+	fromMemory := httpx.Transport(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(page))}, nil
-	})}))
-	each := func(call func()) func() float64 {
-		return func() float64 {
-			rate, _ := load(1, 100, call)
-			return 1000 / rate
-		}
-	}
-	ratio, ours, bare := compare(15, each(func() {
+	})
+	client := must(scraper.New(scraper.Config{BaseURL: "http://site.test", Pace: scraper.NoPace, Transport: fromMemory}))
+	readListing := func() {
 		if listing := must(client.Listing(ctx, month)); listing.Drift != nil {
 			panic(listing.Drift)
 		}
-	}), each(func() { must(goquery.NewDocumentFromReader(bytes.NewReader(page))) }))
+	}
+	bareParse := func() { must(goquery.NewDocumentFromReader(bytes.NewReader(page))) }
+
+	ratio, ours, bare := compare(15, milliseconds(100, readListing), milliseconds(100, bareParse))
 	row("Month page ÷ goquery's bare parse: "+name, ratio, "%.2f ms against %.2f ms; %d KB", ours, bare, len(page)>>10)
 }

@@ -101,17 +101,6 @@ func (c *Clock) Advance(d time.Duration) {
 // SleepUntil moves a synctest bubble's clock to an RFC 3339 time.
 func SleepUntil(at string) { time.Sleep(time.Until(Time(at))) }
 
-// Recorded reads a file of the recordings that may lie beside the checkout.
-// They are other people's work, so the test is skipped where they are absent.
-func Recorded(t testing.TB, name string) []byte {
-	t.Helper()
-	dir := filepath.Join(Root(), "..", "shared")
-	if _, err := os.Stat(filepath.Join(dir, "crosshare")); err != nil {
-		t.Skip("conformance recordings are not beside the checkout")
-	}
-	return Must(os.ReadFile(filepath.Join(dir, name)))
-}
-
 // Eventually waits for something that another process does.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
