@@ -50,7 +50,7 @@ func ExampleMonitor() {
 			Quiet:     run.Quiet,
 			Diagnosis: run.Diagnosis(),
 			Summary:   run.Diagnosis(),
-			Detail:    run.Verdict.String(),
+			Detail:    run.String(),
 		})
 		fmt.Printf("%s %q: issue %d %s\n", run.Status, run.Diagnosis(), result.Number, result.Action)
 		return err

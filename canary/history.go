@@ -164,7 +164,11 @@ func (h *History) State(ctx context.Context, watch string, now time.Time) (State
 		}
 		state.Last = runs[0]
 		row := c.Row(stateTimes, watch, sqlite.Micros(clock.Horizon(now)), clock.Slack.Microseconds())
-		return row.Scan(sqlite.Time(&state.LastScheduled), sqlite.Time(&state.LastPass), sqlite.Time(&state.FailingSince))
+		return row.Scan(
+			sqlite.Time(&state.LastScheduled),
+			sqlite.Time(&state.LastPass),
+			sqlite.Time(&state.FailingSince),
+		)
 	})
 	return state, err
 }

@@ -17,7 +17,8 @@ func openHistory(t *testing.T) *canary.History {
 }
 
 func runAt(id, watch string, trigger canary.Trigger, status canary.Status, at string) canary.Run {
-	return canary.Run{ID: id, Watch: watch, Trigger: trigger, StartedAt: Time(at), Verdict: canary.Verdict{Status: status}}
+	verdict := canary.Verdict{Status: status}
+	return canary.Run{ID: id, Watch: watch, Trigger: trigger, StartedAt: Time(at), Verdict: verdict}
 }
 
 func TestWatchesHaveSeparateStates(t *testing.T) {

@@ -15,11 +15,16 @@ type completionCmd struct {
 }
 
 func (completionCmd) Help() string {
-	return examples("completion bash >> ~/.bashrc", "completion zsh >> ~/.zshrc", "completion fish > ~/.config/fish/completions/miniwatch.fish")
+	return examples(
+		"completion bash >> ~/.bashrc",
+		"completion zsh >> ~/.zshrc",
+		"completion fish > ~/.config/fish/completions/miniwatch.fish",
+	)
 }
 
 const bashCompletion = `_miniwatch() {
-  COMPREPLY=($(compgen -W "$(miniwatch completion bash "${COMP_WORDS[@]:0:$COMP_CWORD}")" -- "${COMP_WORDS[COMP_CWORD]}"))
+  local candidates=$(miniwatch completion bash "${COMP_WORDS[@]:0:$COMP_CWORD}")
+  COMPREPLY=($(compgen -W "$candidates" -- "${COMP_WORDS[COMP_CWORD]}"))
 }
 complete -o default -F _miniwatch miniwatch
 `
@@ -42,7 +47,8 @@ func (cmd completionCmd) Run(parser *kong.Context) error {
 // candidates returns the subcommands and flags that may follow the typed words.
 func candidates(node *kong.Node, typed []string) (names []string) {
 	for _, word := range typed {
-		if i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word }); i >= 0 {
+		i := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == word })
+		if i >= 0 {
 			node = node.Children[i]
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
-	"github.com/miniwatch/miniwatch/scraper"
 )
 
 type healthCmd struct {
@@ -16,7 +16,8 @@ type healthCmd struct {
 }
 
 func (healthCmd) Help() string {
-	return "It speaks of the daemon, not of Crosshare, and is meant for a container's health check.\n\n" + examples("health")
+	return "It speaks of the daemon, not of Crosshare, and is meant for a container's health check.\n\n" +
+		examples("health")
 }
 
 func (cmd healthCmd) Run(c *cli) error {
@@ -31,11 +32,15 @@ func (cmd healthCmd) Run(c *cli) error {
 	client := http.Client{Timeout: 4 * time.Second, Transport: &http.Transport{}} // with no proxy
 	resp, err := client.Get("http://" + address + "/healthz")
 	if err != nil {
-		return fail.New(scraper.Unreachable, "no daemon answers at %s: %w; start one with `miniwatch serve`", address, httpx.Cause(err))
+		return fail.New(miniwatch.Unreachable, "no daemon answers at %s: %w; start one with `miniwatch serve`",
+			address, httpx.Cause(err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("the daemon at %s answered %d; see its log", address, resp.StatusCode)
 	}
-	return report(c, map[string]string{"status": "ok"}, func(p printer) { p.line("ok") })
+	health := struct {
+		Status string `json:"status"`
+	}{Status: "ok"}
+	return report(c, health, func(p printer) { p.line("ok") })
 }

@@ -20,7 +20,8 @@ func TestEveryCommandIsDocumented(t *testing.T) {
 		for _, flag := range node.Flags {
 			if flag.Name != "help" && flag.Name != "version" {
 				Contains(t, manual, "--"+flag.Name)
-				Equal(t, "variable", flag.Envs, []string{"MINIWATCH_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))})
+				variable := "MINIWATCH_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+				Equal(t, "variable", flag.Envs, []string{variable})
 			}
 		}
 		for _, child := range node.Children {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app/apptest"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
@@ -48,6 +49,21 @@ func TestServeKeepsOneIssue(t *testing.T) {
 	Equal(t, "the token in the log", strings.Contains(daemon.printed(), fixtures.GitHubToken), false)
 }
 
+func TestReplayServesTheRecordedBytes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t.Cleanup, t.TempDir(), time.Now)
+	w.site.SetMarkup(fixtures.TagReordered)
+	id := Decode[canary.Run](w.run(t, 1, "canary", "--json")).ID
+	w.run(t, 0, "runs", id, "--record", "run.har")
+	w.site.SetMarkup(0)
+
+	server := w.start(t, "replay", "run.har")
+	Eventually(t, "the address", func() bool { return server.after("run.har at ") != "" })
+	verdict := w.run(t, 1, "canary", "--crosshare-url", server.after("run.har at "), "--data-dir", "other")
+	Contains(t, string(verdict), "Crosscue is broken")
+	server.terminate(t)
+}
+
 func TestProcessesShareRequests(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t.Cleanup, t.TempDir(), time.Now)
@@ -64,7 +80,9 @@ func TestDemo(t *testing.T) {
 	w := newWorld(t.Cleanup, t.TempDir(), time.Now)
 	demo := w.start(t, "demo")
 	Eventually(t, "the story to end", func() bool { return demo.after("--data-dir ") != "" })
-	Contains(t, demo.printed(), "issue #1 is opened", "stale is true", "it is queued", "issue #1 is closed", "result is delivered")
+	Contains(t, demo.printed(),
+		"Our own parser still downloads the mini: stale is false", "Crosscue is broken", "Suspect: ",
+		"issue #1 is opened", "stale is true", "it is queued", "issue #1 is closed", "result is delivered")
 	w.run(t, 0, "get", "--crosshare-url", demo.after("--crosshare-url "), "--data-dir", demo.after("--data-dir "))
 	demo.terminate(t)
 	Equal(t, "folders left", Must(filepath.Glob(filepath.Join(w.dir, "miniwatch-demo*"))), nil)

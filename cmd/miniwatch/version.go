@@ -7,5 +7,8 @@ type versionCmd struct{}
 func (versionCmd) Help() string { return examples("version") }
 
 func (versionCmd) Run(c *cli) error {
-	return report(c, map[string]string{"version": version.Full()}, func(p printer) { p.line("miniwatch %s", version.Full()) })
+	running := struct {
+		Version string `json:"version"`
+	}{Version: version.Full()}
+	return report(c, running, func(p printer) { p.line("miniwatch %s", running.Version) })
 }

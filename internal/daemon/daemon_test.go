@@ -105,7 +105,8 @@ func TestDailyFillsInSevenDays(t *testing.T) {
 		time.Sleep(20 * day)
 		w.start()
 		time.Sleep(time.Minute)
-		Equal(t, "7 and 8 days ago", []bool{w.stored(time.Now().Add(-7 * day)), w.stored(time.Now().Add(-8 * day))}, []bool{true, false})
+		Equal(t, "7 days ago", w.stored(time.Now().Add(-7*day)), true)
+		Equal(t, "8 days ago", w.stored(time.Now().Add(-8*day)), false)
 	})
 }
 
@@ -128,7 +129,9 @@ func TestDateAloneIsDeliveredOnceCrosshareIsBack(t *testing.T) {
 		time.Sleep(time.Minute)
 		w.Site.Break(fixtures.Fault{Drop: true})
 		time.Sleep(2 * time.Hour)
-		Equal(t, "state", Must(w.App.Results.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91", Completion: "clean"})).Entries[0].Reason, "awaiting_id")
+		solve := app.Solve{When: "today", Time: "91", Completion: "clean"}
+		Must(w.App.Results.SubmitSolve(t.Context(), "", solve))
+		Equal(t, "held for its id", Must(w.App.Results.Stats(t.Context())).Held, 1)
 		time.Sleep(time.Hour)
 		w.Site.Mend()
 		time.Sleep(7 * time.Hour)

@@ -124,7 +124,8 @@ func (s *story) holdResult(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []string{fmt.Sprintf("Challenge Boards goes down. A 1:31 solve is safe in the outbox: it is %s.", state)}, nil
+	const line = "Challenge Boards goes down. A 1:31 solve is safe in the outbox: it is %s."
+	return []string{fmt.Sprintf(line, state)}, nil
 }
 
 // flush tries to deliver the story's one result, and returns its state.

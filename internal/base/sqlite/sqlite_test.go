@@ -21,13 +21,15 @@ const (
 	additive = "ALTER TABLE things ADD COLUMN size INTEGER NOT NULL DEFAULT 7;"
 	breaking = "UPDATE things SET name = upper(name);\nPRAGMA user_version = 2;"
 	// endless writes enough to spill into the log, and then never finishes.
-	endless = additive + "\nCREATE TABLE big AS SELECT zeroblob(8000000);\nWITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n;"
+	endless = additive + "\nCREATE TABLE big AS SELECT zeroblob(8000000);\n" +
+		"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n;"
 )
 
 func steps(statements ...string) fstest.MapFS {
 	files := fstest.MapFS{}
 	for i, sql := range statements {
-		files[fmt.Sprintf("migrations/%04d_step.sql", i+1)] = &fstest.MapFile{Data: []byte("-- +goose Up\n" + sql + "\n")}
+		name := fmt.Sprintf("migrations/%04d_step.sql", i+1)
+		files[name] = &fstest.MapFile{Data: []byte("-- +goose Up\n" + sql + "\n")}
 	}
 	return files
 }
@@ -61,7 +63,10 @@ func TestManyOpenAtOnce(t *testing.T) {
 	for _, path := range []string{filepath.Join(t.TempDir(), "new.db"), stored(t)} {
 		var openers sync.WaitGroup
 		for range 8 {
-			openers.Go(func() { OK(t, open(t, path, first, additive).Exec(t.Context(), "INSERT INTO things VALUES ('b', 1)")) })
+			openers.Go(func() {
+				db := open(t, path, first, additive)
+				OK(t, db.Exec(t.Context(), "INSERT INTO things VALUES ('b', 1)"))
+			})
 		}
 		openers.Wait()
 		Equal(t, "rows", query(t, open(t, path, first, additive), "SELECT count(*) FROM things WHERE size = 1"), "8")
@@ -108,7 +113,8 @@ func TestKilledMigrationLeavesNoTrace(t *testing.T) {
 func TestFullDiskIsAClearError(t *testing.T) {
 	db := open(t, stored(t), first)
 	query(t, db, "PRAGMA max_page_count = 8")
-	Fails(t, db.Exec(t.Context(), "INSERT INTO things VALUES (zeroblob(100000))"), db.Path(), "disk is full", "not saved")
+	err := db.Exec(t.Context(), "INSERT INTO things VALUES (zeroblob(100000))")
+	Fails(t, err, db.Path(), "disk is full", "not saved")
 	OK(t, db.Exec(t.Context(), "INSERT INTO things VALUES ('b')"))
 	Equal(t, "rows", query(t, db, "SELECT count(*) FROM things"), "2")
 }
