@@ -115,6 +115,8 @@ func (r *appReport) has(status AppStatus) bool {
 	return slices.ContainsFunc(r.findings, func(f finding) bool { return f.status == status })
 }
 
+func (r *appReport) isBroken(needs contract.Needs) bool { return r.needsOf(Broken)&needs != 0 }
+
 // worst returns the first finding of the gravest status.
 func (r *appReport) worst() finding {
 	if !r.finished {

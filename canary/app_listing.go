@@ -46,7 +46,7 @@ func (c *crosshareCheck) judgeMonth(m *appMonth, report *appReport) {
 	case len(m.entries) == 0:
 		c.judgeDaysAlone(m, report)
 	}
-	if !report.has(Broken) {
+	if !report.isBroken(contract.Past) {
 		judgeStrays(m, report)
 	}
 	judgeDetails(m, truth, report)
@@ -243,7 +243,7 @@ func (c *crosshareCheck) judgeAgainstPage(m *appMonth, shown *contract.Entry, re
 		return
 	}
 	isMisdated := isShifted(listed, c.page.Date) || pageIsOnlyWitness && listed != c.page.Date
-	if isMisdated && !report.has(Broken) {
+	if isMisdated && !report.isBroken(contract.Today) {
 		what := fmt.Sprintf("it lists on %s the mini whose page says %s", listed, c.page.Date)
 		report.add(finding{status: Broken, needs: everything, what: what})
 	}

@@ -70,6 +70,8 @@ func (l listingRules) validate() error {
 	switch {
 	case l.Script != nil && len(l.Script.Has) == 0:
 		return missing("listing.script.has")
+	case l.Script != nil && slices.Contains(l.Script.Has, ""):
+		return errors.New("listing.script.has holds an empty text, which any tag has")
 	case len(l.Entries) == 0:
 		return missing("listing.entries")
 	case len(l.Day.As) == 0:

@@ -21,6 +21,9 @@ func (r *Recording) Write(w io.Writer) error {
 	if r == nil {
 		return fail.Usage("there is no recording to write")
 	}
+	if w == nil {
+		return fail.Usage("there is nowhere to write the recording")
+	}
 	var file bytes.Buffer
 	encoder := json.NewEncoder(&file)
 	encoder.SetEscapeHTML(false)

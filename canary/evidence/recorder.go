@@ -37,7 +37,7 @@ func (r *Recorder) Wrap(next http.RoundTripper) http.RoundTripper {
 		next = http.DefaultTransport
 	}
 	return httpx.Transport(func(req *http.Request) (*http.Response, error) {
-		if req.Method != http.MethodGet {
+		if r == nil || req.Method != http.MethodGet {
 			return next.RoundTrip(req)
 		}
 		return r.record(next, req)
@@ -46,6 +46,9 @@ func (r *Recorder) Wrap(next http.RoundTripper) http.RoundTripper {
 
 // Recording returns what has been recorded so far.
 func (r *Recorder) Recording() *Recording {
+	if r == nil {
+		return &Recording{}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	snapshot := r.recording
