@@ -17,6 +17,15 @@
 // later submission. It supersedes the others that are undelivered, and an older
 // entry is never sent after a newer. Different keys have no order.
 //
+// A time that lies ahead of the clock proves nothing. A later submission beats
+// it, and the entry that had it is left with no time.
+//
+// # Doubt
+//
+// An attempt whose outcome is unknown may still land, and overwrite a newer
+// entry on the server. So if another entry wins its key, that one is sent once
+// more when [DoubtPeriod] has passed. It shows as delivered meanwhile.
+//
 // # Senders
 //
 // A flush takes the queue's lease, so two senders never work at once. The lease

@@ -1,157 +1,192 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
+	"iter"
+	"math"
 	"slices"
-	"time"
 
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
-// Selection is a set of states.
-type Selection int
+// idsAtOnce is how many IDs a list finds in one query. It is far more than a
+// page, because finding them by key means sorting all that match.
+const idsAtOnce = 32 << 10
 
-// The selections.
-const (
-	SelectAll         Selection = iota
-	SelectUndelivered           // queued, held, rejected or superseded
-	SelectCurrent               // queued, held or delivered
-	SelectPending               // queued or held, in the order that they will be tried
-	SelectRejected
-)
+// errStopped says that the caller has left its loop.
+var errStopped = errors.New("stopped")
 
-var selections = map[Selection]struct{ index, where, order string }{
-	SelectAll:         {"NOT INDEXED", "state != 'dropped'", "id"},
-	SelectUndelivered: {"NOT INDEXED", "state != 'dropped' AND state != 'delivered'", "id"},
-	SelectCurrent:     {"NOT INDEXED", "(" + isPending + " OR state = 'delivered')", "id"},
-	SelectPending:     {"INDEXED BY pending", isPending, "due, id"},
-	SelectRejected:    {"INDEXED BY rejected", "state = 'rejected'", "id"},
+// List returns the entries of one moment, in order of ID. A queued entry whose
+// group or queue is held shows as held, with that reason.
+func (q *Queue[T]) List(ctx context.Context, filter Filter) ([]Entry[T], error) {
+	if err := q.checkList(ctx, filter); err != nil {
+		return nil, err
+	}
+	clauses, args := filter.clauses(q.name)
+	return q.readEntries(ctx, func(c *sqlite.Conn) ([]*row, error) {
+		return sqlite.All(c, scanRow, selectRows+clauses, args...)
+	})
 }
 
-// Filter picks entries. Its zero fields pick all.
-type Filter struct {
-	States    Selection
-	IDs       []int64
-	Group     string
-	KeyPrefix string
-	AfterID   int64
-	Limit     int
+// Entries is [Queue.List] for more entries than memory should hold. It reads a
+// page at a time, and holds nothing in between, so the loop may be slow and may
+// change the queue. No entry comes twice. An error ends the sequence.
+func (q *Queue[T]) Entries(ctx context.Context, filter Filter) iter.Seq2[Entry[T], error] {
+	return sequence(func(visit func(Entry[T]) error) error {
+		if err := q.checkList(ctx, filter); err != nil {
+			return err
+		}
+		return q.visitMatches(ctx, filter, visit)
+	})
 }
 
-func (f Filter) sql(queue string) (string, []any) {
-	selection, args := selections[f.States], []any{queue}
-	narrow := func(applies bool, index, condition string, values ...any) {
-		if applies {
-			selection.index, selection.where = cmp.Or(index, selection.index), selection.where+" AND "+condition
-			args = append(args, values...)
+// EntriesByID is [Queue.Entries] for those IDs, in the order given. It skips
+// the IDs of dropped entries, and those that the queue does not have.
+func (q *Queue[T]) EntriesByID(ctx context.Context, ids iter.Seq[int64]) iter.Seq2[Entry[T], error] {
+	return sequence(func(visit func(Entry[T]) error) error {
+		if err := q.checkCall(ctx); err != nil || ids == nil {
+			return err
+		}
+		var some []int64
+		for id := range ids {
+			some = append(some, id)
+			if len(some) < pageRows {
+				continue
+			}
+			if err := q.visitIDs(ctx, some, SelectAll, visit); err != nil {
+				return err
+			}
+			some = some[:0]
+		}
+		return q.visitIDs(ctx, some, SelectAll, visit)
+	})
+}
+
+// sequence turns a function that visits entries into one that yields them, and then its error.
+func sequence[T any](visitAll func(visit func(Entry[T]) error) error) iter.Seq2[Entry[T], error] {
+	return func(yield func(Entry[T], error) bool) {
+		err := visitAll(func(entry Entry[T]) error {
+			if !yield(entry, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Entry[T]{}, err)
 		}
 	}
-	ids, _ := json.Marshal(f.IDs)
-	narrow(f.Group != "", "", "grp = ?", f.Group)
-	narrow(f.AfterID != 0, "", "id > ?", f.AfterID)
-	narrow(f.KeyPrefix != "", "INDEXED BY by_key", "key BETWEEN ? AND ?", f.KeyPrefix, f.KeyPrefix+"\xff")
-	narrow(f.IDs != nil, "NOT INDEXED", "id IN (SELECT value FROM json_each(?))", string(ids))
-	return selectRows + selection.index + " WHERE queue = ? AND " + selection.where + " ORDER BY " + selection.order + " LIMIT ?",
-		append(args, cmp.Or(f.Limit, -1))
 }
 
-// List returns entries, oldest first. A queued entry whose group or queue is
-// held shows as held, with that reason.
-func (q *Queue[T]) List(ctx context.Context, filter Filter) ([]Entry[T], error) {
+func (q *Queue[T]) checkList(ctx context.Context, filter Filter) error {
+	if err := q.checkCall(ctx); err != nil {
+		return err
+	}
+	return filter.check()
+}
+
+func (q *Queue[T]) visitMatches(ctx context.Context, filter Filter, visit func(Entry[T]) error) error {
+	left := filter.Limit
+	if left <= 0 {
+		left = math.MaxInt
+	}
+	for left > 0 {
+		filter.Limit = min(left, idsAtOnce)
+		ids, err := q.findIDs(ctx, filter)
+		if err != nil {
+			return err
+		}
+		err = q.visitIDs(ctx, ids, filter.States, func(entry Entry[T]) error {
+			left--
+			return visit(entry)
+		})
+		if err != nil || len(ids) < filter.Limit {
+			return err
+		}
+		filter = filter.after(ids[len(ids)-1])
+	}
+	return nil
+}
+
+func (q *Queue[T]) findIDs(ctx context.Context, filter Filter) (ids []int64, err error) {
+	clauses, args := filter.clauses(q.name)
+	err = q.store.db.Snapshot(ctx, func(c *sqlite.Conn) (err error) {
+		ids, err = sqlite.All(c, scanValue[int64], "SELECT id FROM entries "+clauses, args...)
+		return err
+	})
+	return ids, err
+}
+
+// visitIDs visits those entries that are still among states, in the order given.
+func (q *Queue[T]) visitIDs(ctx context.Context, ids []int64, states Selection, visit func(Entry[T]) error) error {
+	for len(ids) > 0 {
+		entries, err := q.readEntries(ctx, func(c *sqlite.Conn) (rows []*row, err error) {
+			rows, ids, err = q.readPageOf(c, ids, states)
+			return rows, err
+		})
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if err := visit(entry); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readPageOf reads a page of rows for the first of ids, and returns the IDs that it did not get to.
+func (q *Queue[T]) readPageOf(c *sqlite.Conn, ids []int64, states Selection) (rows []*row, rest []int64, err error) {
+	wanted := ids[:min(len(ids), pageRows)]
+	// CROSS JOIN makes the list the outer loop, which keeps its order.
+	p, err := readPage(c, "SELECT "+rowColumns+" FROM (SELECT value AS wanted FROM json_each(?)) "+
+		"CROSS JOIN entries NOT INDEXED WHERE id = wanted AND queue = ? AND "+selections[states],
+		jsonArray(wanted), q.name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !p.isFull() {
+		return p.rows, ids[len(wanted):], nil
+	}
+	for _, r := range p.rows {
+		ids = ids[slices.Index(ids, r.ID)+1:]
+	}
+	return p.rows, ids, nil
+}
+
+// readEntries reads rows and the holds over them at one moment, and decodes them afterwards.
+func (q *Queue[T]) readEntries(ctx context.Context, read func(*sqlite.Conn) ([]*row, error)) ([]Entry[T], error) {
 	var (
-		rows  []row
+		rows  []*row
 		holds activeHolds
 	)
-	query, args := filter.sql(q.name)
 	err := q.store.db.Snapshot(ctx, func(c *sqlite.Conn) (err error) {
-		if holds, err = readHolds(c, q.name); err == nil {
-			rows, err = sqlite.All(c, scanRow, query, args...)
+		holds, err = readHolds(c, q.name)
+		if err != nil {
+			return err
 		}
+		rows, err = read(c)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	entries, err := q.load(ctx, rows)
-	for i := range entries {
-		if hold, ok := holds.over(entries[i].Group); ok && entries[i].State == Queued {
-			entries[i].State, entries[i].Reason, entries[i].Detail = Held, hold.Reason, hold.Detail
-		}
+	if err != nil {
+		return nil, err
 	}
-	return entries, err
+	for i := range entries {
+		entries[i].showHold(holds)
+	}
+	return entries, nil
 }
 
-// Stats is a queue at a glance.
-type Stats struct {
-	Queued     int `json:"queued"`
-	Held       int `json:"held"`
-	Rejected   int `json:"rejected"`
-	Superseded int `json:"superseded"`
-	Delivered  int `json:"delivered"`
-	// NeedNewer counts the held entries of a later payload version.
-	NeedNewer int `json:"needNewer"`
-	// Oldest is when the longest-waiting entry was submitted.
-	Oldest time.Time    `json:"oldestAt,omitzero"`
-	Holds  []ActiveHold `json:"stoppages,omitempty"`
-	// Revision changes when a stored entry is rewritten, or joins or leaves
-	// [SelectCurrent]. While it stays the same, a summary of those entries
-	// needs only those after LastID, the newest id in the store.
-	Revision int64 `json:"-"`
-	LastID   int64 `json:"-"`
-}
-
-// Pending returns how many entries are still to be sent.
-func (s Stats) Pending() int { return s.Queued + s.Held }
-
-// Stats counts the entries, in a time that does not grow with their number.
-func (q *Queue[T]) Stats(ctx context.Context) (s Stats, err error) {
-	err = q.store.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		holds, err := readHolds(c, q.name)
-		if err != nil {
-			return err
-		}
-		waiting := map[string]bool{}
-		if err := c.Each(func(row sqlite.Row) error {
-			var (
-				group      string
-				state      State
-				version, n int
-			)
-			err := row.Scan(&group, &version, &state, &n)
-			_, stopped := holds.over(group)
-			s.count(state, n, stopped, version > q.version)
-			waiting[group] = waiting[group] || state.Pending()
-			return err
-		}, "SELECT grp, version, state, n FROM counts WHERE queue = ? AND n > 0", q.name); err != nil {
-			return err
-		}
-		s.Holds = slices.DeleteFunc(holds, func(h ActiveHold) bool {
-			return h.Scope == ThisGroup && !waiting[h.Group] || h.Scope == Outage && s.Pending() == 0
-		})
-		const pending = "FROM entries INDEXED BY pending WHERE queue = ?1 AND " + isPending
-		return c.Row(`SELECT (SELECT n FROM revision), (SELECT coalesce(max(id), 0) FROM entries), min(created) FROM entries WHERE id IN
-			((SELECT id `+pending+` AND due = 0 ORDER BY id LIMIT 1), (SELECT min(id) `+pending+` AND due > 0))`, q.name).
-			Scan(&s.Revision, &s.LastID, sqlite.Time(&s.Oldest))
-	})
-	return s, err
-}
-
-func (s *Stats) count(state State, n int, stopped, newer bool) {
-	switch {
-	case state.Pending() && newer:
-		s.Held += n
-		s.NeedNewer += n
-	case state == Held, state == Queued && stopped:
-		s.Held += n
-	case state == Queued:
-		s.Queued += n
-	case state == Rejected:
-		s.Rejected += n
-	case state == Superseded:
-		s.Superseded += n
-	case state == Delivered:
-		s.Delivered += n
+func (e *Entry[T]) showHold(holds activeHolds) {
+	hold, found := holds.over(e.Group)
+	if found && e.State == Queued {
+		e.State = Held
+		e.Reason = hold.Reason
+		e.Detail = hold.Detail
 	}
 }

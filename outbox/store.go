@@ -3,76 +3,102 @@ package outbox
 import (
 	"context"
 	"embed"
-	"runtime"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/clock"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+var (
+	errNoStore   = fail.Usage("outbox: a queue needs a store from outbox.Open, and is made by outbox.NewQueue")
+	errNoContext = fail.Usage("outbox: the context is nil; pass context.Background() if you have none")
+)
+
 // Store is a file that holds any number of queues.
 type Store struct {
-	db     *sqlite.DB
-	now    func() time.Time
-	leader chan struct{} // held by the submitter who is committing for all
+	db      *sqlite.DB
+	now     func() time.Time
+	commits committer
 
-	mu       sync.Mutex
-	waiting  []*submission
-	versions map[string]int // by queue
+	mu      sync.Mutex
+	types   map[string]payloadType // by queue
+	closers []func() error
 }
 
 // Open opens the store at path, creating it if there is none. now is its
 // clock; nil means [time.Now].
 func Open(ctx context.Context, path string, now func() time.Time) (*Store, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	db, err := sqlite.Open(ctx, path, migrations)
 	if err != nil {
 		return nil, err
 	}
-	if now == nil {
-		now = time.Now
+	return &Store{
+		db:      db,
+		now:     clock.OrSystem(now),
+		commits: committer{turn: make(chan struct{}, 1)},
+		types:   map[string]payloadType{},
+	}, nil
+}
+
+func (s *Store) isOpen() bool { return s != nil && s.db != nil }
+
+// checkFile fails if the store's file is no longer at its path, or ctx has ended.
+func (s *Store) checkFile(ctx context.Context) error {
+	return s.db.Snapshot(ctx, func(*sqlite.Conn) error { return nil })
+}
+
+// OnClose has [Store.Close] call fn, for what lives as long as the store does.
+func (s *Store) OnClose(fn func() error) {
+	if !s.isOpen() || fn == nil {
+		return
 	}
-	return &Store{db: db, now: now, leader: make(chan struct{}, 1), versions: map[string]int{}}, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closers = append(s.closers, fn)
 }
 
 // Close closes the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if !s.isOpen() {
+		return nil
+	}
+	s.mu.Lock()
+	closers := s.closers
+	s.closers = nil
+	s.mu.Unlock()
 
-// submission is one call's rows, waiting for a commit.
-type submission struct {
-	rows []row
-	done chan error
+	var errs []error
+	for _, fn := range closers {
+		errs = append(errs, fn())
+	}
+	errs = append(errs, s.db.Close())
+	return errors.Join(errs...)
 }
 
-// submit stores rows, in one commit with those of whoever else is waiting, and
-// leaves in each the entry that now stands for it.
-func (s *Store) submit(ctx context.Context, rows []row) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	own := &submission{rows, make(chan error, 1)}
+// payloadType is what a store knows of the payloads of one of its queues.
+type payloadType struct {
+	version int
+	// check is nil for a queue that this program has not made.
+	check func(*row) error
+}
+
+func (s *Store) setType(queue string, payloads payloadType) {
 	s.mu.Lock()
-	s.waiting = append(s.waiting, own)
-	s.mu.Unlock()
-	select {
-	case err := <-own.done:
-		return err
-	case s.leader <- struct{}{}:
-	}
-	if len(own.done) == 0 {
-		runtime.Gosched() // lets those whom the last commit released join this one
-		s.mu.Lock()
-		batch := s.waiting
-		s.waiting = nil
-		s.mu.Unlock()
-		// The commit is the others' too, so our context must not end it.
-		err := s.db.Write(context.WithoutCancel(ctx), func(c *sqlite.Conn) error { return addAll(c, batch) })
-		for _, submission := range batch {
-			submission.done <- err
-		}
-	}
-	<-s.leader
-	return <-own.done
+	defer s.mu.Unlock()
+	s.types[queue] = payloads
+}
+
+func (s *Store) typeOf(queue string) payloadType {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.types[queue]
 }
