@@ -132,7 +132,10 @@ func (r *appReport) worst() finding {
 
 // works reports whether the app was judged in full, and gets its puzzles.
 func (r *appReport) works() bool {
-	return r != nil && r.finished && !r.has(Broken) && !r.has(Unknown)
+	if r == nil || !r.finished {
+		return false
+	}
+	return !r.has(Broken) && !r.has(Unknown)
 }
 
 // stage returns the result of the app's step. An app that is not known to be

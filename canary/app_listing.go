@@ -165,7 +165,8 @@ func judgeDetails(m *appMonth, truth []scraper.Entry, report *appReport) {
 		}
 	}
 	if len(lacks) > 0 {
-		what := fmt.Sprintf("it lacks a detail in %d of the %d entries of %s", len(lacks), len(m.shown.Entries), m.month)
+		what := fmt.Sprintf("it lacks a detail in %d of the %d entries of %s",
+			len(lacks), len(m.shown.Entries), m.month)
 		report.add(finding{status: Impaired, needs: contract.Past, what: what, why: errors.New(lacks[0])})
 	}
 

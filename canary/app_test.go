@@ -115,7 +115,8 @@ func TestEveryRecordedDayPassesForTheApp(t *testing.T) {
 			t.Errorf("%s:\n%s", day, verdict)
 		}
 		// The recordings have no September, which is noted on each day of October.
-		own := slices.DeleteFunc(verdict.App.Notes, func(note string) bool { return strings.HasPrefix(note, "2026-09 ") })
+		isAboutSeptember := func(note string) bool { return strings.HasPrefix(note, "2026-09 ") }
+		own := slices.DeleteFunc(verdict.App.Notes, isAboutSeptember)
 		wanted := notes[day.Format("01-02")]
 		Contains(t, strings.Join(own, "\n"), wanted)
 		if wanted == "" && len(own) > 0 {
@@ -133,7 +134,7 @@ func TestRequests(t *testing.T) {
 		}
 		return paths
 	}
-	own := []string{"/dailyminis/2026/12", "/crosswords/madeUpMiniOf20261215/seaside-game", "/api/puz/madeUpMiniOf20261215"}
+	own := []string{"/dailyminis/2026/12", todaysPage, todaysPuz}
 	site := standIn()
 	check := forCrosscue(site)
 	var listed []string
@@ -248,13 +249,31 @@ func TestCalendar(t *testing.T) {
 		note     string
 		requests int
 	}{
-		"the 1st":           {at: "2027-01-01", change: skip("2027-01-01", 0), want: harmless, requests: 4},
-		"the 1st, no mini":  {at: "2027-01-01", change: skip("2027-01-01", 1), want: harmless, note: "2026-12-31", requests: 4},
-		"a day late":        {at: "2026-12-15", change: skip("2026-12-14", 2), want: harmless, note: "2026-12-13", requests: 4},
-		"stopped":           {at: "2026-12-15", change: skip("2026-12-12", 4), want: breaksToday, requests: 4},
-		"days with none":    {at: "2026-12-15", change: skip("2026-11-25", 10), want: harmless, requests: 4},
-		"a month with none": {at: "2026-12-15", change: skip("2026-11-01", 30), want: harmless, note: "2026-11 has no", requests: 5},
-		"the first month":   {at: "2020-04-10", change: skip("2020-04-01", 0), want: harmless, requests: 3},
+		"the 1st": {at: "2027-01-01", change: skip("2027-01-01", 0), want: harmless, requests: 4},
+		"the 1st, no mini": {
+			at:       "2027-01-01",
+			change:   skip("2027-01-01", 1),
+			want:     harmless,
+			note:     "2026-12-31",
+			requests: 4,
+		},
+		"a day late": {
+			at:       "2026-12-15",
+			change:   skip("2026-12-14", 2),
+			want:     harmless,
+			note:     "2026-12-13",
+			requests: 4,
+		},
+		"stopped":        {at: "2026-12-15", change: skip("2026-12-12", 4), want: breaksToday, requests: 4},
+		"days with none": {at: "2026-12-15", change: skip("2026-11-25", 10), want: harmless, requests: 4},
+		"a month with none": {
+			at:       "2026-12-15",
+			change:   skip("2026-11-01", 30),
+			want:     harmless,
+			note:     "2026-11 has no",
+			requests: 5,
+		},
+		"the first month": {at: "2020-04-10", change: skip("2020-04-01", 0), want: harmless, requests: 3},
 		"minis are scheduled ahead": {
 			at:       "2026-12-15",
 			change:   func(site *fixtures.Crosshare) { site.SetDelay(-72 * time.Hour) },
@@ -304,6 +323,7 @@ func TestAMendedContractMatchesAMendedApp(t *testing.T) {
 		"  height:\n    at: entry[1].size.rows\n    as: integer\n"
 	const script = "  script:\n    has:\n      - id=\"__NEXT_DATA__\"\n      - type=\"application/json\"\n" +
 		"    inOrder: true\n"
+	onlyJSON := rewrite(`^.*json">|</script>.*`, "")
 	for name, tt := range map[string]struct {
 		edit edit
 		// mend has pairs of an old text and a new one.
@@ -315,26 +335,41 @@ func TestAMendedContractMatchesAMendedApp(t *testing.T) {
 			edit: renameKey("puzzles", "Puzzles"),
 			mend: []string{"pageProps.puzzles", "pageProps.puzzles or props.pageProps.Puzzles"},
 		},
-		"id renamed":          {edit: listings(renameKey("id", "uid")), mend: []string{"].id\n", "].id or entry[1].uid\n"}},
-		"the day is text":     {edit: dayAsText, mend: []string{"as: integer #", "as: integer or digits #"}},
-		"the day is 15.0":     {edit: dayAsFloat, mend: []string{"as: integer #", "as: number #"}},
-		"the day is a date":   {edit: dayAsDate, mend: []string{"as: integer #", "as: date #"}},
-		"days from 0":         {edit: daysFromZero, mend: []string{"from: 1", "from: 0"}},
-		"entries are objects": {edit: entryAsObject, mend: []string{"entry[0]", "entry.day", "entry[1]", "entry.puzzle"}},
-		"no title":            {edit: noTitleOnce, mend: []string{"].title", "].title or entry[1].name"}},
-		"no author":           {edit: authorNull, mend: []string{"  author:\n    at: entry[1].authorName\n", ""}},
-		"no size":             {edit: noSize, mend: []string{sizeRules, ""}},
-		"size renamed":        {edit: noSize, mend: []string{".size.", ".dimensions."}},
-		"a byte order mark":   {edit: byteOrderMark, mend: []string{"skipsPreamble: false", "skipsPreamble: true"}},
-		"colons for blocks":   {edit: colonsForDots, mend: []string{"    - hidden cells\n", ""}},
-		"the .puz moved":      {edit: move("/api/puz/", "/api/export/", notFound), mend: []string{"/api/puz/", "/api/export/"}},
-		"the listing moved":   {edit: move("/dailyminis/", "/minis/", notFound), mend: []string{"/dailyminis/", "/minis/"}},
+		"id renamed": {
+			edit: listings(renameKey("id", "uid")),
+			mend: []string{"].id\n", "].id or entry[1].uid\n"},
+		},
+		"the day is text":   {edit: dayAsText, mend: []string{"as: integer #", "as: integer or digits #"}},
+		"the day is 15.0":   {edit: dayAsFloat, mend: []string{"as: integer #", "as: number #"}},
+		"the day is a date": {edit: dayAsDate, mend: []string{"as: integer #", "as: date #"}},
+		"days from 0":       {edit: daysFromZero, mend: []string{"from: 1", "from: 0"}},
+		"entries are objects": {
+			edit: entryAsObject,
+			mend: []string{"entry[0]", "entry.day", "entry[1]", "entry.puzzle"},
+		},
+		"no title":     {edit: noTitleOnce, mend: []string{"].title", "].title or entry[1].name"}},
+		"no author":    {edit: authorNull, mend: []string{"  author:\n    at: entry[1].authorName\n", ""}},
+		"no size":      {edit: noSize, mend: []string{sizeRules, ""}},
+		"size renamed": {edit: noSize, mend: []string{".size.", ".dimensions."}},
+		"a byte order mark": {
+			edit: byteOrderMark,
+			mend: []string{"skipsPreamble: false", "skipsPreamble: true"},
+		},
+		"colons for blocks": {edit: colonsForDots, mend: []string{"    - hidden cells\n", ""}},
+		"the .puz moved": {
+			edit: move("/api/puz/", "/api/export/", notFound),
+			mend: []string{"/api/puz/", "/api/export/"},
+		},
+		"the listing moved": {
+			edit: move("/dailyminis/", "/minis/", notFound),
+			mend: []string{"/dailyminis/", "/minis/"},
+		},
 		"earlier months moved": {
 			edit: all(earlierMonths(notFound), at("/archive/", answerAs(replacing("/archive/", "/dailyminis/")))),
 			mend: []string{"  entries:", "  pastPath: /archive/{year}/{month}\n  entries:"},
 		},
 		"the JSON has a route of its own": {
-			edit: all(typeFirst, at("/data/", answerAs(replacing("/data/", "/dailyminis/")), rewrite(`^.*json">|</script>.*`, ""))),
+			edit: all(typeFirst, at("/data/", answerAs(replacing("/data/", "/dailyminis/")), onlyJSON)),
 			mend: []string{script, "", "/dailyminis/", "/data/"},
 		},
 	} {

@@ -73,9 +73,10 @@ func (b Boards) check(ctx context.Context, attempts int) Verdict {
 	}
 	now := clock.OrSystem(b.Now)()
 	recorder := evidence.NewRecorder(BoardsWatch, root.String(), now)
+	client := &http.Client{Transport: recorder.Wrap(b.Transport), CheckRedirect: stayOnServer, Timeout: boardsTimeout}
 	check := &boardsCheck{
 		url:      root.String() + retentionPath,
-		client:   &http.Client{Transport: recorder.Wrap(b.Transport), CheckRedirect: stayOnServer, Timeout: boardsTimeout},
+		client:   client,
 		attempts: attempts,
 		now:      now,
 		maxAge:   cmp.Or(b.MaxAge, DefaultMaxAge),

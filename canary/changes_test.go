@@ -23,7 +23,7 @@ func changesOf(t *testing.T, site http.Handler, baseline *evidence.Recording) []
 
 func TestChanges(t *testing.T) {
 	t.Parallel()
-	const usualTag = `<script id="__NEXT_DATA__" type="application/json">`
+	const tagWithNonce = `<script id="__NEXT_DATA__" type="application/json" nonce=…>`
 	tests := map[string]struct {
 		edit edit
 		want []string
@@ -65,7 +65,7 @@ func TestChanges(t *testing.T) {
 		},
 		"the tag": {
 			edit: listings(withNonce),
-			want: []string{"listing: script tag: was " + usualTag + ", now " + strings.Replace(usualTag, ">", " nonce=…>", 1)},
+			want: []string{"listing: script tag: was " + usualTag + ", now " + tagWithNonce},
 		},
 		"a status":   {edit: earlierMonths(notFound), want: []string{"listing: status: was 200, now 404"}},
 		"no network": {edit: puz(hangUp)},

@@ -131,7 +131,8 @@ func TestDiagnoses(t *testing.T) {
 
 // retryingClient returns a client that waits and tries again, on the system's clock.
 func retryingClient(site http.Handler) *scraper.Client {
-	return Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: fixtures.Network{"site.test": site}}))
+	network := fixtures.Network{"site.test": site}
+	return Must(scraper.New(scraper.Config{BaseURL: "http://site.test", Transport: network}))
 }
 
 func TestAwkwardPuzzlesPass(t *testing.T) {
@@ -207,10 +208,11 @@ func TestReplayIsTheSameWithNoWait(t *testing.T) {
 func TestWrongCalls(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
+	client := clientFor(standIn(), RecordedAt)
 	for name, verdict := range map[string]canary.Verdict{
 		"no client":       canary.Check(ctx, nil, 0),
 		"a zero client":   canary.Crosshare{Client: &scraper.Client{}}.Check(ctx),
-		"a zero contract": canary.Crosshare{Client: clientFor(nil, RecordedAt), Contract: &contract.Contract{}}.Check(ctx),
+		"a zero contract": canary.Crosshare{Client: client, Contract: &contract.Contract{}}.Check(ctx),
 		"no address":      canary.Boards{}.Check(ctx),
 		"no step":         canary.RunSteps(ctx),
 		"a zero step":     canary.RunSteps(ctx, canary.Step{}),

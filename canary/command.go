@@ -60,7 +60,7 @@ func (c *crosshareCheck) runCommand(ctx context.Context, report *appReport) {
 		return
 	}
 
-	report.output = output.lastLines(newScrubber(c.visit.recorder.Recording()).scrub)
+	report.output = output.lastLines(c.visit.recorder.Recording())
 	exit, hasExited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !hasExited:

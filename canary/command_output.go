@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/miniwatch/miniwatch/canary/evidence"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -34,10 +35,10 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// lastLines returns the end of the output, scrubbed and safe to print.
-func (t *tail) lastLines(scrub func(string) string) string {
+// lastLines returns the end of the output, safe to print and with none of the recording's puzzles.
+func (t *tail) lastLines(recording *evidence.Recording) string {
 	output := terminalCode.ReplaceAllString(string(t.kept), "")
-	lines := strings.Split(strings.TrimSpace(text.Lines(scrub(output))), "\n")
+	lines := strings.Split(strings.TrimSpace(text.Lines(scrub(output, secretsOf(recording)))), "\n")
 	if t.isCut {
 		lines[0] = "…" // a secret that was cut in two would not be known
 	}

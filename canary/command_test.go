@@ -3,10 +3,14 @@
 package canary_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"log"
+	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +30,10 @@ func init() {
 		return
 	}
 	for path := range strings.FieldsSeq(paths) {
-		resp := Must(http.Get(os.Getenv("CROSSHARE_URL") + path))
+		resp, err := http.Get(os.Getenv("CROSSHARE_URL") + path)
+		if err != nil {
+			log.Fatal(err)
+		}
 		_, _ = io.Copy(os.Stdout, resp.Body)
 		_ = resp.Body.Close()
 		if resp.StatusCode != http.StatusOK {
@@ -47,11 +54,6 @@ func withCommand(site http.Handler, line string) canary.Crosshare {
 	check.Command = &canary.Command{Line: line}
 	return check
 }
-
-const (
-	todaysPuz  = "/api/puz/madeUpMiniOf20261215"
-	todaysPage = "/crosswords/madeUpMiniOf20261215/seaside-game"
-)
 
 var commandFails = want{run: canary.Fail, app: canary.Broken}
 
@@ -108,9 +110,19 @@ func TestCommandOutcomes(t *testing.T) {
 			kind: miniwatch.AppBroken,
 			says: "its command failed: exit status 3\nfirst\nsecond",
 		},
-		"it has the clock": {line: `echo "$CROSSHARE_NOW"; false`, want: commandFails, kind: miniwatch.AppBroken, says: RecordedAt},
-		"it is not found":  {line: "./no-such-check", want: unknownFails, kind: miniwatch.Internal, says: "no-such-check"},
-		"it is empty":      {line: " ", want: unknownFails, kind: miniwatch.Internal, says: "empty"},
+		"it has the clock": {
+			line: `echo "$CROSSHARE_NOW"; false`,
+			want: commandFails,
+			kind: miniwatch.AppBroken,
+			says: RecordedAt,
+		},
+		"it is not found": {
+			line: "./no-such-check",
+			want: unknownFails,
+			kind: miniwatch.Internal,
+			says: "no-such-check",
+		},
+		"it is empty": {line: " ", want: unknownFails, kind: miniwatch.Internal, says: "empty"},
 		"the site is down": {
 			line: asking("/dailyminis/2026/12"),
 			edit: answer(http.StatusServiceUnavailable, ""),
@@ -118,7 +130,13 @@ func TestCommandOutcomes(t *testing.T) {
 			kind: miniwatch.Unreachable,
 			says: "gave 503",
 		},
-		"we are refused": {line: "true", edit: refusal, want: unknownFails, kind: miniwatch.Refused, says: "not run"},
+		"we are refused": {
+			line: "true",
+			edit: refusal,
+			want: unknownFails,
+			kind: miniwatch.Refused,
+			says: "not run",
+		},
 		"we are refused what it asks for": {
 			line: asking("/robots.txt"),
 			edit: at("/robots.txt", refusal),
@@ -126,8 +144,18 @@ func TestCommandOutcomes(t *testing.T) {
 			kind: miniwatch.Refused,
 			says: "turned away",
 		},
-		"we lose what it asks for": {line: asking(todaysPuz), edit: puz(hangUp), want: unknownInPart, kind: miniwatch.Unreachable},
-		"only our routes broke":    {line: "true", edit: all(noCards, noYear), want: onlyOurs, kind: miniwatch.Markup},
+		"we lose what it asks for": {
+			line: asking(todaysPuz),
+			edit: puz(hangUp),
+			want: unknownInPart,
+			kind: miniwatch.Unreachable,
+		},
+		"only our routes broke": {
+			line: "true",
+			edit: all(noCards, noYear),
+			want: onlyOurs,
+			kind: miniwatch.Markup,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -184,7 +212,7 @@ func TestCommandOutputHoldsNoPuzzle(t *testing.T) {
 		"a drawn grid": `printf '. S P A .\nS H O R E\nP O K E R\n'`,
 		"answers":      `echo '1A=SPA 4A=SHORE ["P","O","K","E","R"] arena'`,
 		"a clue's end": `echo '...with flops and rivers","num'`,
-		"base64":       asking(todaysPuz) + ` | base64 | tr -d '\n'`,
+		"base64":       asking(todaysPuz) + " | base64",
 	}
 	unreadable := all(page(renameKey("puzzle", "crossword")), byteOrderMark, wrongChecksum)
 	for name, line := range lines {
@@ -201,4 +229,27 @@ func TestCommandOutputHoldsNoPuzzle(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCommandOutputHoldsNoRecordedPuzzle(t *testing.T) {
+	t.Parallel()
+	const id = "s9pTFUcmG1BS0ixpHehu"
+	const message = "CANARY FAILED: parse(" + id + ") failed: fetchMonth(2026, 12) of the daily mini gave a type error"
+	line := asking("/api/puz/"+id) + ` | tr '\0' ' ' | fold -w 150; echo; echo '` + message + "'; false"
+	detail := withCommand(Replay(t), line).Check(t.Context()).App.Detail
+	Contains(t, detail, "Little Kettle", message)
+
+	var truth struct {
+		Rows         [][]string
+		Across, Down map[string]string
+	}
+	OK(t, json.Unmarshal(Recorded(t, "crosshare/expected/"+id+".json"), &truth))
+	secret := fixtures.Puzzle{
+		Across: slices.Collect(maps.Values(truth.Across)),
+		Down:   slices.Collect(maps.Values(truth.Down)),
+	}
+	for _, row := range truth.Rows {
+		secret.Grid = append(secret.Grid, strings.Join(row, " "))
+	}
+	expectNoPuzzle(t, detail, secret)
 }

@@ -102,11 +102,14 @@ var tagAttribute = regexp.MustCompile(`([\w:-]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]*)
 
 var scriptTag = fact{
 	name:  "script tag",
-	usual: `<script id="__NEXT_DATA__" type="application/json">`,
+	usual: pagedata.UsualTag,
 	of: func(exchange evidence.Exchange) string {
 		script, ok := pagedata.Find(exchange.Body)
 		if !ok {
 			return absent
+		}
+		if string(script.Tag) == pagedata.UsualTag {
+			return pagedata.UsualTag
 		}
 		return tagAttribute.ReplaceAllStringFunc(string(script.Tag), withoutPassingValue)
 	},

@@ -30,6 +30,12 @@ func clientFor(site http.Handler, at string) *scraper.Client {
 	}))
 }
 
+// The stand-in's paths for its mini at the time of the recordings.
+const (
+	todaysPuz  = "/api/puz/madeUpMiniOf20261215"
+	todaysPage = "/crosswords/madeUpMiniOf20261215/seaside-game"
+)
+
 func standIn() *fixtures.Crosshare { return fixtures.NewCrosshare(NewClock(RecordedAt).Now) }
 
 // forCrosscue returns the default check of a site, at the time of the recordings.
@@ -182,7 +188,9 @@ func dropEntry(day int) edit {
 	return all(inEntry(day, rewrite(`.+`, "DROPPED")), rewrite(`DROPPED,|,DROPPED`, ""))
 }
 
-func retag(tag string) edit { return swap(`<script id="__NEXT_DATA__" type="application/json">`, tag) }
+const usualTag = `<script id="__NEXT_DATA__" type="application/json">`
+
+func retag(tag string) edit { return swap(usualTag, tag) }
 
 func prefix(text string) edit {
 	return func(r *reply) { r.body = append([]byte(text), r.body...) }
@@ -204,10 +212,10 @@ func redirect(status int, location func(path string) string) edit {
 // answerAs gives the answer that another path gets.
 func answerAs(other func(path string) string) edit {
 	return func(r *reply) {
-		real := r.ask(other(r.path))
-		r.status = real.status
-		r.header = real.header
-		r.body = real.body
+		source := r.ask(other(r.path))
+		r.status = source.status
+		r.header = source.header
+		r.body = source.body
 	}
 }
 
@@ -241,6 +249,10 @@ func cutEnd(length int) edit { return func(r *reply) { r.body = r.body[:len(r.bo
 
 func inSolution(change func([]byte) []byte) edit {
 	return func(r *reply) { copy(r.body[puzSolution:], change(r.body[puzSolution:puzSolution+25])) }
+}
+
+func blocksAs(mark string) edit {
+	return inSolution(func(cells []byte) []byte { return bytes.ReplaceAll(cells, []byte("."), []byte(mark)) })
 }
 
 // inStrings edits a .puz file's title, author, copyright and clues.

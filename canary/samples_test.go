@@ -52,14 +52,21 @@ func group(verdict want, edits map[string]edit) []sample {
 
 // Edits that several samples and tests share.
 var (
-	typeFirst     = retag(`<script type="application/json" id="__NEXT_DATA__">`)
-	withCharset   = retag(`<script id="__NEXT_DATA__" type="application/json; charset=utf-8">`)
-	withNonce     = retag(`<script id="__NEXT_DATA__" type="application/json" nonce="r4nd0m">`)
-	dayAsText     = listings(rewrite(`\[(\d+),\{`, `["$1",{`))
-	dayAsDate     = all(listings(rewrite(`\[(\d),\{`, `[0$1,{`)), thisMonth(rewrite(`\[(\d+),\{`, `["2026-12-$1",{`)), lastMonth(rewrite(`\[(\d+),\{`, `["2026-11-$1",{`)))
+	typeFirst   = retag(`<script type="application/json" id="__NEXT_DATA__">`)
+	withCharset = retag(`<script id="__NEXT_DATA__" type="application/json; charset=utf-8">`)
+	withNonce   = retag(`<script id="__NEXT_DATA__" type="application/json" nonce="r4nd0m">`)
+	dayAsText   = listings(rewrite(`\[(\d+),\{`, `["$1",{`))
+	dayAsDate   = all(
+		listings(rewrite(`\[(\d),\{`, `[0$1,{`)),
+		thisMonth(rewrite(`\[(\d+),\{`, `["2026-12-$1",{`)),
+		lastMonth(rewrite(`\[(\d+),\{`, `["2026-11-$1",{`)),
+	)
 	dayAsFloat    = listings(rewrite(`\[(\d+),\{`, `[$1.0,{`))
 	daysFromZero  = listings(shift(`(\[)(\d+)(,\{)`, -1))
-	entryAsObject = listings(rewrite(`\[(\d+),\{`, `{"day":$1,"puzzle":{`), rewrite(`\},(null|\{"i":[^}]*\}),(?:true|false)\]`, `},"page":$1}`))
+	entryAsObject = listings(
+		rewrite(`\[(\d+),\{`, `{"day":$1,"puzzle":{`),
+		rewrite(`\},(null|\{"i":[^}]*\}),(?:true|false)\]`, `},"page":$1}`),
+	)
 	noTitleOnce   = thisMonth(inEntry(3, renameKey("title", "name")))
 	authorNull    = listings(setString("authorName", "null"))
 	noSize        = listings(renameKey("size", "dimensions"))
@@ -70,7 +77,7 @@ var (
 	wrongChecksum = puz(func(r *reply) { r.body[0]++ })
 	byteOrderMark = puz(prefix("\ufeff"))
 	cutInClues    = puz(cutEnd(100))
-	colonsForDots = puz(inSolution(func(cells []byte) []byte { return bytes.ReplaceAll(cells, []byte("."), []byte(":")) }))
+	colonsForDots = puz(blocksAs(":"))
 	wrongLetter   = puz(setByte(puzMiddle, 'Q'))
 	notFound      = answer(http.StatusNotFound, "Not found")
 	refusal       = answer(http.StatusForbidden, fixtures.Refusal().Body)
@@ -113,27 +120,27 @@ var tagSamples = slices.Concat(
 		"another id":           retag(`<script id="__DATA__" type="application/json">`),
 		"> in an attribute":    retag(`<script data-note="a>b" id="__NEXT_DATA__" type="application/json">`),
 		"a spaced end tag":     swap(`</script></body>`, `</script ></body>`),
-		"a decoy in a comment": swap(`<body`, `<!-- <script id="__NEXT_DATA__" type="application/json">{}</script> --><body`),
-		"JSON in a comment":    all(swap(`json">{"props"`, `json"><!--{"props"`), swap(`</script></body>`, `--></script></body>`)),
+		"a decoy in a comment": swap(`<body`, `<!-- `+usualTag+`{}</script> --><body`),
+		"JSON in a comment":    all(swap(usualTag, usualTag+`<!--`), swap(`</script></body>`, `--></script></body>`)),
 		"JSON as a variable":   swap(`json">{"props"`, `json">self.data={"props"`),
 		"JSON cut off":         listings(rewrite(`"translation":.*</script>`, `</script>`)),
 		"props renamed":        renameKey("props", "Props"),
 		"pageProps renamed":    renameKey("pageProps", "data"),
 	}),
 	group(harmless, map[string]edit{
-		"a nonce first":                     retag(`<script nonce="r4nd0m" id="__NEXT_DATA__" type="application/json">`),
-		"an attribute between":              retag(`<script id="__NEXT_DATA__" crossorigin="" type="application/json">`),
-		"line breaks in the tag":            retag("<script\n  id=\"__NEXT_DATA__\"\n  type=\"application/json\"\n>"),
-		"another script first":              swap(`<body`, `<script type="application/json">{}</script><body`),
-		"spaced JSON":                       listings(swap(`,"`, ",\n  \""), swap(`":`, `": `)),
-		"a byte order mark before the page": listings(prefix("\ufeff")),
+		"a nonce first":          retag(`<script nonce="r4nd0m" id="__NEXT_DATA__" type="application/json">`),
+		"an attribute between":   retag(`<script id="__NEXT_DATA__" crossorigin="" type="application/json">`),
+		"line breaks in the tag": retag("<script\n  id=\"__NEXT_DATA__\"\n  type=\"application/json\"\n>"),
+		"another script first":   swap(`<body`, `<script type="application/json">{}</script><body`),
+		"spaced JSON":            listings(swap(`,"`, ",\n  \""), swap(`":`, `": `)),
+		"a mark before the page": listings(prefix("\ufeff")),
 	}),
 )
 
 var entrySamples = slices.Concat(
 	group(breaksAll, map[string]edit{
 		"puzzles renamed":        renameKey("puzzles", "minis"),
-		"puzzles nested":         all(swap(`"puzzles":[`, `"puzzles":{"items":[`), rewrite(`(true|false)\]\]`, `$1]]}`)),
+		"puzzles nested":         all(swap(`"puzzles":[`, `"puzzles":{"all":[`), rewrite(`(true|false)\]\]`, `$1]]}`)),
 		"puzzles empty":          swap(`"puzzles":[`, `"puzzles":[],"later":[`),
 		"entries are objects":    entryAsObject,
 		"an item before the day": listings(rewrite(`\[(\d+),\{`, `[null,$1,{`)),
@@ -143,7 +150,7 @@ var entrySamples = slices.Concat(
 		"the day is a time":      listings(rewrite(`\[(\d+),\{`, `[17967222${1}000,{`)),
 		"days run one ahead":     listings(shift(`(\[)(\d+)(,\{)`, 1)),
 		"days from 0 and no 1st": all(listings(dropEntry(1)), daysFromZero),
-		"cards shifted as well":  all(daysFromZero, listings(rewrite(`Mini for 1\d/1/`, `Mini for 0/0/`), shift(`(Mini for 1\d/)(\d+)(/)`, -1))),
+		"cards shifted as well":  all(daysFromZero, listings(shift(`(Mini for 1\d/)(\d+)(/)`, -1))),
 		"ID in capitals":         listings(renameKey("id", "ID")),
 		"id is a number":         listings(setString("id", "7")),
 		"id has a prefix":        listings(swap(`"id":"`, `"id":"c/`)),
@@ -165,6 +172,12 @@ var entrySamples = slices.Concat(
 		"last month's JSON is empty": lastMonth(swap(`"puzzles":[`, `"puzzles":[],"later":[`)),
 		"a day that does not exist":  lastMonth(swap(`"puzzles":[`, `"puzzles":[[31,{"id":"x","title":"X"}],`)),
 		"two minis on a day":         lastMonth(inEntry(7, rewrite(`.+`, `$0,[7,{"id":"x","title":"X"}]`))),
+	}),
+	group(breaksAll, map[string]edit{
+		"all is listed a day early": all(
+			thisMonth(dropEntry(1), rewrite(`Mini for 12/1/`, `Mini for 12/31/`)),
+			thisMonth(daysFromZero, shift(`(Mini for 12/)(\d+)(/)`, -1)),
+		),
 	}),
 	group(impairsPast, map[string]edit{
 		"authorName renamed":     listings(renameKey("authorName", "author")),
@@ -194,7 +207,7 @@ var entrySamples = slices.Concat(
 		"a new key":              listings(swap(`"authorName":`, `"likes":3,"authorName":`)),
 		"an unread key is gone":  listings(renameKey("publishTime", "publishedAt")),
 		"entries lose two items": listings(rewrite(`\},(null|\{"i":[^}]*\}),(?:true|false)\]`, `}]`)),
-		"the oldest comes first": thisMonth(rewrite(`"puzzles":\[(\[15,.*?,(?:true|false)\]),(.*,(?:true|false)\])\]`, `"puzzles":[$2,$1]`)),
+		"the newest comes last":  thisMonth(rewrite(`(\[15,\{.*?e\]),(.*e\])\]`, `$2,$1]`)),
 		"classes are renamed":    listings(swap(`class="`, `class="x`)),
 		"a guest":                thisMonth(inEntry(15, swap(`"guestConstructor":null`, `"guestConstructor":"Guest"`))),
 		"a renamed author":       thisMonth(inEntry(3, setString("authorName", `"Old Name"`))),
@@ -267,7 +280,7 @@ var puzSamples = slices.Concat(
 		"a side of 4":               puz(setByte(0x2d, 4)),
 		"too few clues":             puz(setByte(0x2e, 9)),
 		"colons for blocks":         colonsForDots,
-		"hashes for blocks":         puz(inSolution(func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("."), []byte("#")) })),
+		"hashes for blocks":         puz(blocksAs("#")),
 		"no solution":               puz(inSolution(func([]byte) []byte { return bytes.Repeat([]byte("X"), 25) })),
 		"a wrong letter":            wrongLetter,
 		"blank clues":               puz(eachClue(func(string) string { return "" })),

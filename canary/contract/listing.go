@@ -48,7 +48,7 @@ func (c *Contract) ReadListing(page []byte) (Listing, error) {
 		return Listing{}, fail.Mark(miniwatch.AppBroken, err)
 	}
 	var listing Listing
-	for item := range items.Values() {
+	for item := range items.ValuesRaw() {
 		if len(listing.Entries)+len(listing.Skipped) == maxEntries {
 			return Listing{}, fail.New(miniwatch.AppBroken, "expected a month of entries, found over %d", maxEntries)
 		}
@@ -77,7 +77,7 @@ func (l listingRules) findEntries(page []byte) (gjson.Result, error) {
 	if err != nil {
 		return gjson.Result{}, fmt.Errorf("expected JSON, found %w", err)
 	}
-	root := &node{value: document}
+	root := &node{json: document.Raw}
 	for _, path := range l.Entries {
 		if items := root.at(path); items.IsArray() {
 			return items, nil

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,21 +69,14 @@ func (p path) String() string {
 
 // node is a JSON value whose parts are found once, however many paths go through it.
 type node struct {
-	value gjson.Result
-	parts []part
+	key   string // in its object
+	json  string
+	parts []node
 }
 
-type part struct {
-	key string
-	node
-}
-
-// entryNode returns a root from which the paths that begin "entry" lead into value.
-func entryNode(value gjson.Result) *node {
-	return &node{
-		value: gjson.Result{Type: gjson.JSON, Raw: "{}"},
-		parts: []part{{key: entryRoot, node: node{value: value}}},
-	}
+// entryNode returns a root from which the paths that begin "entry" lead into an entry's JSON.
+func entryNode(json string) *node {
+	return &node{json: "{}", parts: []node{{key: entryRoot, json: json}}}
 }
 
 // at returns the value that a path leads to, which may not exist.
@@ -93,29 +87,36 @@ func (n *node) at(p path) gjson.Result {
 			return gjson.Result{}
 		}
 	}
-	return n.value
+	return gjson.Parse(n.json)
 }
 
 // take returns nil if the step leads nowhere.
 func (n *node) take(s step) *node {
-	if n.parts == nil && n.value.Type == gjson.JSON {
-		for key, value := range n.value.All() {
-			n.parts = append(n.parts, part{key: key.Str, node: node{value: value}})
-		}
-	}
 	if s.key == "" {
-		if !n.value.IsArray() || s.position >= len(n.parts) {
+		if !strings.HasPrefix(n.json, "[") || s.position >= len(n.split()) {
 			return nil
 		}
-		return &n.parts[s.position].node
+		return &n.parts[s.position]
 	}
 	// Of two equal keys, JSON decoders keep the last.
-	for i := len(n.parts) - 1; i >= 0; i-- {
+	for i := len(n.split()) - 1; i >= 0; i-- {
 		if n.parts[i].key == s.key {
-			return &n.parts[i].node
+			return &n.parts[i]
 		}
 	}
 	return nil
+}
+
+// split returns the parts of an object or array.
+func (n *node) split() []node {
+	if n.parts == nil {
+		parts := make([]node, 0, 16) // on the stack, so that only the clone is allocated
+		for key, json := range gjson.Parse(n.json).AllRaw() {
+			parts = append(parts, node{key: key, json: json})
+		}
+		n.parts = slices.Clone(parts)
+	}
+	return n.parts
 }
 
 // describe says what a path leads to, or where it ends, and quotes no value.
@@ -123,12 +124,12 @@ func (n *node) describe(p path) string {
 	for i, step := range p {
 		next := n.take(step)
 		if next == nil && i == 0 {
-			return "nothing, as the JSON is " + pagedata.Describe(n.value)
+			return "nothing, as the JSON is " + pagedata.Describe(gjson.Parse(n.json))
 		}
 		if next == nil {
-			return "nothing, as " + p[:i].String() + " is " + pagedata.Describe(n.value)
+			return "nothing, as " + p[:i].String() + " is " + pagedata.Describe(gjson.Parse(n.json))
 		}
 		n = next
 	}
-	return pagedata.Describe(n.value)
+	return pagedata.Describe(gjson.Parse(n.json))
 }

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,21 +23,19 @@ func (c Change) String() string { return fmt.Sprintf("%s: was %s, now %s", c.Whe
 
 // Changes returns the keys that are gone, new or retyped between two sets of
 // documents. Where before shows nothing, the shape itself stands in for it.
-// Going from one type that the shape allows to another is no change.
-//
-// The changes follow the shape's order. New keys come last, but for those that
-// stand beside a key that is gone, which may be its new name.
+// Going from one type that the shape allows to another is no change. The
+// changes are in the shape's order, with an object's new keys after its others.
 func (s *Shape) Changes(before, after [][]byte) []Change {
 	if s == nil {
 		return nil
 	}
 	var found comparison
 	found.compare("", s, surveyOf(s, before), surveyOf(s, after))
-	return slices.Concat(found.losses, found.additions)
+	return slices.Compact(found.changes)
 }
 
 type comparison struct {
-	losses, additions []Change
+	changes []Change
 }
 
 // compare looks at one place. known is nil where the shape does not have it, and
@@ -81,47 +80,29 @@ func allowed(known *Shape, was, now pagedata.Types) bool {
 }
 
 func (c *comparison) report(where string, was, now pagedata.Types) {
-	change := Change{
+	c.changes = append(c.changes, Change{
 		Where: cmp.Or(strings.TrimPrefix(where, "."), "the JSON"),
 		Was:   was.String(),
 		Now:   now.String(),
-	}
-	if was == pagedata.Absent {
-		c.additions = append(c.additions, change)
-	} else {
-		c.losses = append(c.losses, change)
-	}
+	})
 }
 
 func (c *comparison) compareKeys(where string, known *Shape, was, now *survey) {
-	keyIsGone := false
-	for _, key := range known.keys {
-		found := now.key(key.name)
-		c.compare(where+"."+key.name, key.shape, was.key(key.name), found)
-		if found.types == pagedata.Absent && !key.shape.types.Has(pagedata.Absent) {
-			keyIsGone = true
-		}
+	for _, name := range known.keyOrder {
+		c.compare(where+"."+name, known.keys[name], was.key(name), now.key(name))
 	}
-
-	var unknown comparison
 	for _, name := range unknownKeys(known, was, now) {
-		unknown.compare(where+"."+pagedata.Key(name), nil, was.key(name), now.key(name))
-	}
-	c.losses = append(c.losses, unknown.losses...)
-	if keyIsGone {
-		c.losses = append(c.losses, slices.Compact(unknown.additions)...)
-	} else {
-		c.additions = append(c.additions, slices.Compact(unknown.additions)...)
+		c.compare(where+"."+pagedata.Key(name), nil, was.key(name), now.key(name))
 	}
 }
 
 // unknownKeys returns the keys of was and now that the shape does not have.
 func unknownKeys(known *Shape, was, now *survey) []string {
-	names := slices.Clone(now.keyOrder)
+	names := slices.Collect(maps.Keys(now.keys))
 	if was != nil {
-		names = append(names, was.keyOrder...)
+		names = slices.AppendSeq(names, maps.Keys(was.keys))
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return known.key(name) != nil })
+	names = slices.DeleteFunc(names, func(name string) bool { return known.keys[name] != nil })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -201,7 +201,8 @@ const browserHAR = `{"log": {"version": "1.2", "creator": {"name": "WebInspector
    "headers": [{"name": "content-encoding", "value": "gzip"}, {"name": "set-cookie", "value": "secret"}]}},
  {"request": {"method": "GET", "url": "https://site.test/b"},
   "response": {"status": 302, "redirectURL": "/a", "content": {"size": 9}}},
- {"request": {"method": "GET", "url": "https://site.test/unsaved"}, "response": {"status": 200, "content": {"size": 9}}},
+ {"request": {"method": "GET", "url": "https://site.test/unsaved"},
+  "response": {"status": 200, "content": {"size": 9}}},
  {"request": {"method": "GET", "url": "https://site.test/blocked"}, "response": {"status": 0}},
  {"request": {"method": "POST", "url": "https://site.test/a"}, "response": {"status": 500}},
  {"request": {"method": "GET", "url": "data:image/png;base64,AA=="}, "response": {"status": 200}}]}}`

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -23,11 +24,11 @@ func (r *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, ErrNotRecorded
 	}
 	if exchange.Status == 0 {
-		return nil, errors.New(exchange.Failure)
+		return nil, exchange.networkError()
 	}
 	var content io.Reader = bytes.NewReader(exchange.Body)
 	if exchange.Failure != "" {
-		content = io.MultiReader(content, failingReader{err: errors.New(exchange.Failure)})
+		content = io.MultiReader(content, failingReader{err: exchange.networkError()})
 	}
 	return &http.Response{
 		StatusCode:    exchange.Status,
@@ -36,6 +37,14 @@ func (r *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
 		ContentLength: -1,
 		Request:       req,
 	}, nil
+}
+
+// networkError gives a timeout back as one, so that a client can tell it as it did then.
+func (e Exchange) networkError() error {
+	if e.Failure == context.DeadlineExceeded.Error() {
+		return context.DeadlineExceeded
+	}
+	return errors.New(e.Failure)
 }
 
 // ServeHTTP stands in for the recorded site. Where the network failed, it drops

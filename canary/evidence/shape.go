@@ -18,15 +18,12 @@ const alsoKey = "$or"
 type Shape struct {
 	types pagedata.Types
 	// keys is set for an object that is looked into.
-	keys []shapeKey
+	keys map[string]*Shape
+	// keyOrder is the order in which its keys were described.
+	keyOrder []string
 	// items is set for an array that is looked into. It has one shape that each
 	// item has, or several, which go by position.
 	items []*Shape
-}
-
-type shapeKey struct {
-	name  string
-	shape *Shape
 }
 
 // ParseShape reads a shape, which is written as a document with its types in
@@ -62,7 +59,7 @@ func shapeOf(value gjson.Result) (*Shape, error) {
 }
 
 func objectShape(object gjson.Result) (*Shape, error) {
-	shape := &Shape{types: pagedata.Object}
+	shape := &Shape{types: pagedata.Object, keys: map[string]*Shape{}}
 	for key, value := range object.All() {
 		inner, err := shapeOf(value)
 		if err != nil {
@@ -70,9 +67,10 @@ func objectShape(object gjson.Result) (*Shape, error) {
 		}
 		if key.Str == alsoKey {
 			shape.types |= inner.types
-		} else {
-			shape.keys = append(shape.keys, shapeKey{name: key.Str, shape: inner})
+			continue
 		}
+		shape.keys[key.Str] = inner
+		shape.keyOrder = append(shape.keyOrder, key.Str)
 	}
 	return shape, nil
 }
@@ -87,16 +85,6 @@ func arrayShape(array gjson.Result) (*Shape, error) {
 		shape.items = append(shape.items, inner)
 	}
 	return shape, nil
-}
-
-// key returns the shape of a key's value, or nil if the key is not known.
-func (s *Shape) key(name string) *Shape {
-	for _, key := range s.keys {
-		if key.name == name {
-			return key.shape
-		}
-	}
-	return nil
 }
 
 // item returns the shape of the item at a position, or nil if it is not known.

@@ -11,21 +11,22 @@ const maxParts = 100
 
 // survey is what was found at one place in some documents.
 type survey struct {
+	// known is nil if the shape does not have this place.
+	known *Shape
 	types pagedata.Types
 	// values counts what was found here, and containers how many of those were looked into.
 	values, containers int
 
-	keyOrder []string
-	keys     map[string]*survey
-	items    []*survey
+	keys  map[string]*survey
+	items []*survey
 }
 
 // surveyOf returns nil unless one of the documents is JSON.
 func surveyOf(known *Shape, documents [][]byte) *survey {
-	var found survey
+	found := survey{known: known}
 	for _, document := range documents {
 		if value, err := pagedata.Parse(document); err == nil {
-			found.add(known, value)
+			found.add(value)
 		}
 	}
 	if found.values == 0 {
@@ -35,23 +36,23 @@ func surveyOf(known *Shape, documents [][]byte) *survey {
 }
 
 // add looks only as deep as the shape does. Below that, keys could be data.
-func (s *survey) add(known *Shape, value gjson.Result) {
+func (s *survey) add(value gjson.Result) {
 	valueType := pagedata.TypeOf(value)
 	s.types |= valueType
 	s.values++
 	switch {
-	case known == nil:
-	case valueType == pagedata.Object && known.keys != nil:
-		s.addObject(known, value)
-	case valueType == pagedata.Array && known.items != nil:
-		s.addArray(known, value)
+	case s.known == nil:
+	case valueType == pagedata.Object && s.known.keys != nil:
+		s.addObject(value)
+	case valueType == pagedata.Array && s.known.items != nil:
+		s.addArray(value)
 	}
 }
 
-func (s *survey) addObject(known *Shape, object gjson.Result) {
+func (s *survey) addObject(object gjson.Result) {
 	s.containers++
 	if s.keys == nil {
-		s.keys = map[string]*survey{}
+		s.keys = make(map[string]*survey, len(s.known.keys))
 	}
 	for key, value := range object.All() {
 		part := s.keys[key.Str]
@@ -59,15 +60,14 @@ func (s *survey) addObject(known *Shape, object gjson.Result) {
 			if len(s.keys) == maxParts {
 				continue
 			}
-			part = &survey{}
+			part = &survey{known: s.known.keys[key.Str]}
 			s.keys[key.Str] = part
-			s.keyOrder = append(s.keyOrder, key.Str)
 		}
-		part.add(known.key(key.Str), value)
+		part.add(value)
 	}
 }
 
-func (s *survey) addArray(known *Shape, array gjson.Result) {
+func (s *survey) addArray(array gjson.Result) {
 	s.containers++
 	position := 0
 	for value := range array.Values() {
@@ -75,10 +75,10 @@ func (s *survey) addArray(known *Shape, array gjson.Result) {
 			return
 		}
 		if position == len(s.items) {
-			s.items = append(s.items, &survey{})
+			s.items = append(s.items, &survey{known: s.known.item(position)})
 		}
-		s.items[position].add(known.item(position), value)
-		if !known.isList() {
+		s.items[position].add(value)
+		if !s.known.isList() {
 			position++
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // ScriptID is the id of the script that holds a page's data.
 const ScriptID = "__NEXT_DATA__"
 
+// UsualTag is how Next.js opens that script.
+const UsualTag = `<script id="` + ScriptID + `" type="application/json">`
+
 // Script is the element that holds a page's data.
 type Script struct {
 	// Tag is the opening tag, as it is spelt.
@@ -60,6 +63,9 @@ func scriptEnd(page []byte) int {
 func readScript(element []byte) (Script, bool) {
 	if !bytes.Contains(element, []byte(ScriptID)) {
 		return Script{}, false
+	}
+	if data, isUsual := bytes.CutPrefix(element, []byte(UsualTag)); isUsual {
+		return Script{Tag: element[:len(UsualTag)], Data: data}, true
 	}
 	tokens := html.NewTokenizer(bytes.NewReader(element))
 	tokens.Next()
