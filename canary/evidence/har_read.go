@@ -59,7 +59,8 @@ func decodeHAR(data []byte) (*harLog, error) {
 		return nil, fmt.Errorf("line %d is not JSON (%w)", line, err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%q has the wrong type", mismatch.Field)
+		field := strings.ReplaceAll(mismatch.Field, "harMessage.", "") // which is no key of the file
+		return nil, fmt.Errorf("%q has the wrong type", field)
 	}
 	if _, ok := errors.AsType[*time.ParseError](err); ok {
 		return nil, errors.New("a time is not of the form 2026-12-15T12:00:00Z")
