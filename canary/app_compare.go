@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -31,7 +30,8 @@ type puzzleComparison struct {
 // typedTexts are what an author typed, which is what a .puz holds.
 type typedTexts struct {
 	authorName string
-	clues      []string
+	// clues is in the order of a .puz.
+	clues []string
 }
 
 // typedPage reads them from the page that the puzzle stage fetched.
@@ -40,7 +40,10 @@ func (c *crosshareCheck) typedPage() typedTexts {
 	script, _ := pagedata.Find(exchange.Body)
 	source := gjson.GetBytes(script.Data, "props.pageProps.puzzle")
 	typed := typedTexts{authorName: source.Get("authorName").Str}
-	for clue := range source.Get("clues").Values() {
+	clues := source.Get("clues").Array()
+	place := func(clue gjson.Result) int64 { return 2*clue.Get("num").Int() + clue.Get("dir").Int() }
+	slices.SortFunc(clues, func(a, b gjson.Result) int { return cmp.Compare(place(a), place(b)) })
+	for _, clue := range clues {
 		// The export cuts the marks that turn off links and Markdown.
 		text := strings.TrimPrefix(clue.Get("clue").Str, "!@")
 		typed.clues = append(typed.clues, strings.TrimPrefix(text, "!#"))
@@ -52,9 +55,6 @@ func (p puzzleComparison) run() {
 	if p.shown.Width != p.truth.Width || p.shown.Height != p.truth.Height {
 		p.add(Broken, "a %d×%d grid in place of %d×%d", p.shown.Width, p.shown.Height, p.truth.Width, p.truth.Height)
 		return
-	}
-	if p.typed != nil {
-		p.typed = sync.OnceValue(p.typed)
 	}
 	p.compareCells()
 	p.compareClues()
@@ -128,12 +128,12 @@ func (p puzzleComparison) compareClues() {
 			shown = p.shown.Clues[i]
 		}
 		switch {
-		case sameWords(shown, clue.Text):
+		case sameWords(shown, clue.Text) || p.isAsTyped(i, shown):
 		case strings.TrimSpace(shown) == "":
 			blank++
 		case !isLegible(shown, clue.Text):
 			wrong++
-		case !p.isAsTyped(shown):
+		case p.typed != nil:
 			garbled++
 		}
 	}
@@ -159,11 +159,12 @@ func isLegible(shown, clue string) bool {
 	return couldRender(shown, clue)
 }
 
-func (p puzzleComparison) isAsTyped(shown string) bool {
+func (p puzzleComparison) isAsTyped(index int, shown string) bool {
 	if p.typed == nil {
-		return true
+		return false
 	}
-	return slices.ContainsFunc(p.typed().clues, func(typed string) bool { return sameWords(shown, typed) })
+	clues := p.typed().clues
+	return index < len(clues) && sameWords(shown, clues[index])
 }
 
 func (p puzzleComparison) compareHeading() {

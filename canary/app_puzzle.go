@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/canary/contract"
@@ -37,7 +38,8 @@ func (c *crosshareCheck) judgePuzzle(ctx context.Context, report *appReport) {
 		report.add(failureToRead(puzOf(mini), everything, err))
 		return
 	}
-	comparison := puzzleComparison{mini: mini, truth: c.page, typed: c.typedPage, shown: shown, report: report}
+	typed := sync.OnceValue(c.typedPage)
+	comparison := puzzleComparison{mini: mini, truth: c.page, typed: typed, shown: shown, report: report}
 	comparison.run()
 }
 

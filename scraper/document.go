@@ -3,6 +3,7 @@ package scraper
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
@@ -26,6 +27,17 @@ func parseHTML(page []byte) (document, error) {
 		return document{}, fmt.Errorf("expected at most %d tags, found more", maxTags)
 	}
 	return document{source: page}, nil
+}
+
+var titleElement = regexp.MustCompile(`<title[^>]*>([^<]*)`)
+
+// title tells a notice or a firewall's challenge from the page that was expected.
+func (d document) title() string {
+	match := titleElement.FindSubmatch(d.source)
+	if match == nil {
+		return ""
+	}
+	return html.UnescapeString(string(match[1]))
 }
 
 // keptTags are the elements that we read, each with the attribute that we read of it.

@@ -25,8 +25,8 @@ const (
 func (d document) props() (gjson.Result, error) {
 	script, ok := pagedata.Find(d.source)
 	if !ok {
-		return gjson.Result{}, fmt.Errorf("expected %s, found none in a page of %d bytes with %d scripts",
-			dataSelector, len(d.source), bytes.Count(d.source, []byte("<script")))
+		return gjson.Result{}, fmt.Errorf("expected %s, found none in a page titled %.80q with %d scripts",
+			dataSelector, d.title(), bytes.Count(d.source, []byte("<script")))
 	}
 	value, err := pagedata.Parse(script.Data)
 	if err != nil {
