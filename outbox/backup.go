@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/miniwatch/miniwatch/internal/base/backup"
 	"github.com/miniwatch/miniwatch/internal/base/jsondoc"
@@ -22,19 +23,45 @@ func init() {
 	backup.Register(func(s *Store) backup.Store { return &backupStore{Store: s, inBackup: idSet{}} })
 }
 
-// Export calls emit with each entry of one moment, as JSON.
+// Export calls emit with each entry of one moment, as JSON. A payload that fails
+// its checks is carried as it is, marked as damaged.
 func (s *backupStore) Export(ctx context.Context, emit func(kind string, record []byte) error) error {
-	return s.db.Snapshot(ctx, func(c *sqlite.Conn) error {
-		return c.Each(func(source sqlite.Row) error {
-			r, err := scanRow(source)
-			if err != nil {
-				return err
-			}
-			rec := recordOf(r, s.checkPayload(r) != nil)
-			return jsondoc.Emit(emit, backup.KindEntry, rec, r.Extra)
-		}, selectRows+"ORDER BY stamp")
-	})
+	return s.db.Snapshot(ctx, func(c *sqlite.Conn) error { return s.export(c, emit) })
 }
+
+func (s *backupStore) export(c *sqlite.Conn, emit func(kind string, record []byte) error) error {
+	claimed, err := sqlite.All(c, scanValue[int64], "SELECT value FROM senders, json_each(claimed)")
+	if err != nil {
+		return err
+	}
+	var firstLeftOut error
+	err = c.Each(func(source sqlite.Row) error {
+		r, err := scanRow(source)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(claimed, r.ID) { // the backup will not learn what became of its attempt
+			r.noteMayLand(s.now())
+			r.touch(s.now())
+		}
+		rec := recordOf(r, s.checkPayload(r) != nil)
+		fault := rec.check()
+		if fault == nil {
+			return jsondoc.Emit(emit, backup.KindEntry, rec, r.Extra)
+		}
+		if firstLeftOut == nil {
+			firstLeftOut = s.db.Damaged(fmt.Errorf("entry %d: %w", r.ID, fault))
+		}
+		return nil
+	}, selectRows+"ORDER BY stamp")
+	if err != nil {
+		return err
+	}
+	return firstLeftOut
+}
+
+// ChecksItsExport implements [backup.SelfChecking].
+func (*backupStore) ChecksItsExport() {}
 
 // Check reports what is wrong with a record.
 func (s *backupStore) Check(_ context.Context, kind string, doc []byte) error {

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/miniwatch/miniwatch/outbox"
 )
@@ -27,7 +28,9 @@ func Example() {
 	defer cleanUp()
 
 	scores := outbox.NewQueue[int](store, "scores")
-	if _, err := scores.Enqueue(ctx, outbox.Message[int]{Key: "level-1", Payload: 40}, outbox.Message[int]{Key: "level-1", Payload: 42}); err != nil {
+	first := outbox.Message[int]{Key: "level-1", Payload: 40}
+	better := outbox.Message[int]{Key: "level-1", Payload: 42}
+	if _, err := scores.Enqueue(ctx, first, better); err != nil {
 		log.Fatal(err)
 	}
 
@@ -46,6 +49,35 @@ func Example() {
 	// 0 <nil>
 	// sent level-1 42
 	// 1 <nil>
+}
+
+func ExampleQueue_EnqueueAll() {
+	ctx := context.Background()
+	store, cleanUp := exampleStore()
+	defer cleanUp()
+
+	words := outbox.NewQueue[string](store, "words")
+	ids, err := words.EnqueueAll(ctx, func(yield func(outbox.Message[string], error) bool) {
+		for word := range strings.FieldsSeq("any number of words") {
+			if !yield(outbox.Message[string]{Payload: word}, nil) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for entry, err := range words.EntriesByID(ctx, ids.All()) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(entry.ID, entry.Payload, entry.State)
+	}
+	// Output:
+	// 1 any queued
+	// 2 number queued
+	// 3 of queued
+	// 4 words queued
 }
 
 // LapV0 is the payload as it was first written, with no version.
@@ -88,7 +120,8 @@ func ExampleMigrator() {
 	store, cleanUp := exampleStore()
 	defer cleanUp()
 
-	if _, err := outbox.NewQueue[LapV0](store, "laps").Enqueue(ctx, outbox.Message[LapV0]{Payload: LapV0{Time: 91}}); err != nil {
+	oldLaps := outbox.NewQueue[LapV0](store, "laps")
+	if _, err := oldLaps.Enqueue(ctx, outbox.Message[LapV0]{Payload: LapV0{Time: 91}}); err != nil {
 		log.Fatal(err)
 	}
 	laps := outbox.NewQueue[Lap](store, "laps")

@@ -71,28 +71,18 @@ func (s *backupStore) setAsideIfDamaged(in arrival) {
 
 // combine returns what to store of two copies of one entry, or nil to leave own as it is.
 func (s *backupStore) combine(own *row, in arrival, now time.Time) *row {
-	payloadsDiffer := !bytes.Equal(own.Payload, in.Payload)
-	ownIsDamaged := payloadsDiffer && s.checkPayload(own) != nil
-
+	ownIsDamaged := !bytes.Equal(own.Payload, in.Payload) && s.checkPayload(own) != nil
 	if !supplants(in.row, own, now) {
-		mendsOwn := ownIsDamaged && !in.markedDamaged && in.Key == own.Key
-		if !mendsOwn {
-			return nil
+		if ownIsDamaged && !in.markedDamaged {
+			return mended(own, in.row)
 		}
-		own.Version = in.Version
-		own.Payload = in.Payload
-		if own.State.Pending() {
-			own.setState(Queued)
-		}
-		return own
+		return nil
 	}
 
 	in.ID = own.ID
-	keepOwnPayload := own.Version > in.Version || (in.markedDamaged && payloadsDiffer && !ownIsDamaged)
-	if keepOwnPayload {
-		in.Key = own.Key
-		in.Version = own.Version
-		in.Payload = own.Payload
+	onlyOwnIsSound := in.markedDamaged && !ownIsDamaged
+	if onlyOwnIsSound || own.Version > in.Version {
+		in.copyMessage(own)
 	}
 	s.setAsideIfDamaged(in)
 	// A time that has proved wrong stays forgotten.
@@ -100,6 +90,21 @@ func (s *backupStore) combine(own *row, in arrival, now time.Time) *row {
 		in.At = time.Time{}
 	}
 	return in.row
+}
+
+// mended returns a damaged entry with the message of its sound copy.
+func mended(damaged, sound *row) *row {
+	damaged.copyMessage(sound)
+	if damaged.State.Pending() {
+		damaged.setState(Queued)
+	}
+	return damaged
+}
+
+func (r *row) copyMessage(from *row) {
+	r.Key = from.Key
+	r.Version = from.Version
+	r.Payload = from.Payload
 }
 
 // supplants reports whether the imported copy of an entry is a later state of it than our own.

@@ -52,7 +52,8 @@ func (q *Queue[T]) readStats(c *sqlite.Conn) (Stats, error) {
 	if err != nil {
 		return Stats{}, err
 	}
-	counts, err := sqlite.All(c, scanCount, "SELECT grp, version, state, n FROM counts WHERE queue = ? AND n > 0", q.name)
+	counts, err := sqlite.All(c, scanCount,
+		"SELECT grp, version, state, n FROM counts WHERE queue = ? AND n > 0", q.name)
 	if err != nil {
 		return Stats{}, err
 	}

@@ -46,12 +46,13 @@ func deliverAll[T any](t *testing.T, q *outbox.Queue[T]) (sent []T) {
 }
 
 func TestNewerEntryBlocksOnlyItsKey(t *testing.T) {
+	t.Parallel()
 	store := open(t, t.TempDir())
 	newer := put(t, store, "a", &third{N: 1, Added: "x"})
-	put(t, store, "a", second{2})
-	older := put(t, store, "b", second{3})
+	put(t, store, "a", second{N: 2})
+	older := put(t, store, "b", second{N: 3})
 
-	Equal(t, "sent", deliverAll(t, older), []second{{3}})
+	Equal(t, "sent", deliverAll(t, older), []second{{N: 3}})
 	Equal(t, "states", states(t, older), []string{"held:newer_version", "queued:", "delivered:"})
 	Equal(t, "count", Must(older.Stats(t.Context())).NeedNewer, 1)
 	Fails(t, older.Drop(t.Context(), 1), "needs a newer miniwatch")
@@ -63,24 +64,27 @@ func TestNewerEntryBlocksOnlyItsKey(t *testing.T) {
 }
 
 func TestFailedMigrationHoldsThatEntryUntouched(t *testing.T) {
+	t.Parallel()
 	store := open(t, t.TempDir())
-	original := put(t, store, "a", plain{13})
+	original := put(t, store, "a", plain{N: 13})
 	put(t, store, "b", "not an object")
-	put(t, store, "c", plain{14})
+	put(t, store, "c", plain{N: 14})
 	q := outbox.NewQueue[third](store, "q")
 
 	Equal(t, "sent", deliverAll(t, q), []third{{N: 14}})
 	Equal(t, "states", states(t, q), []string{"held:migration_failed", "held:migration_failed", "delivered:"})
 	held := Must(original.List(t.Context(), outbox.Filter{}))[0]
-	Equal(t, "as its own version reads it", held.Payload, plain{13})
+	Equal(t, "as its own version reads it", held.Payload, plain{N: 13})
 	Contains(t, held.Detail, "unlucky")
 }
 
 func TestUnknownFieldsSurviveRewrites(t *testing.T) {
+	t.Parallel()
 	store := open(t, t.TempDir())
 	put(t, store, "a", json.RawMessage(`{"N":1,"Novel":true}`))
 	q := outbox.NewQueue[second](store, "q")
-	Equal(t, "after the default migration", string(Must(q.List(t.Context(), outbox.Filter{}))[0].Raw), `{"N":1,"Novel":true}`)
-	OK(t, q.Amend(t.Context(), 1, outbox.Message[second]{Key: "b", Payload: second{2}}))
-	Equal(t, "after an amendment", string(Must(q.List(t.Context(), outbox.Filter{}))[0].Raw), `{"N":2,"Novel":true}`)
+	stored := func() string { return string(Must(q.List(t.Context(), outbox.Filter{}))[0].Raw) }
+	Equal(t, "after the default migration", stored(), `{"N":1,"Novel":true}`)
+	OK(t, q.Amend(t.Context(), 1, outbox.Message[second]{Key: "b", Payload: second{N: 2}}))
+	Equal(t, "after an amendment", stored(), `{"N":2,"Novel":true}`)
 }

@@ -3,8 +3,6 @@ package backup
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,119 +13,136 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
-const (
-	maxLine = 32 << 20
-	// A batch is one transaction, short enough not to hold up a running daemon.
-	batchRecords = 1000
-	batchBytes   = 4 << 20
-)
+var errTooLong = fmt.Errorf("it is longer than %d MB", maxLine>>20)
 
-// LineError is a fault in the file. Nothing has been imported.
+// LineError is a fault in the file.
 type LineError struct {
 	Line int
 	Err  error
 }
 
-func (e *LineError) Error() string {
-	return fmt.Sprintf("line %d: %v; nothing was imported", e.Line, e.Err)
-}
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 
 // Unwrap returns the fault. One that has no kind of its own is [miniwatch.Corrupt].
 func (e *LineError) Unwrap() []error { return []error{e.Err, miniwatch.Corrupt} }
 
-// Tally counts what [Merge] did.
-type Tally struct {
-	Records int `json:"records"`
-	// Merged records changed something; the rest were already here, or older.
-	Merged int `json:"merged"`
-	// Skipped records are of a newer version.
-	Skipped int `json:"skipped"`
+// StartsLikeOne reports whether r begins as a backup does.
+func StartsLikeOne(r io.Reader) bool {
+	start := make([]byte, len(linePrefix))
+	_, err := io.ReadFull(text.Decode(r), start)
+	return err == nil && string(start) == linePrefix
 }
 
-// Merge checks the whole file, and only then imports it into the store for
-// each kind of record. If it is interrupted, run it again.
-func Merge(ctx context.Context, file io.ReadSeeker, stores map[string]Store) (Tally, error) {
-	pass := func(visit func(kind string, record []byte) error) (Tally, error) {
-		if _, err := file.Seek(0, io.SeekStart); err != nil {
-			return Tally{}, fmt.Errorf("a backup is read twice, so it must be a file and not a pipe: %w", err)
-		}
-		return scan(file, func(kind string, record []byte) error {
-			if stores[kind] == nil {
-				return fmt.Errorf("unknown kind %.40q", kind)
-			}
-			return cmp.Or(ctx.Err(), visit(kind, record))
-		})
-	}
-	tally, err := pass(func(kind string, record []byte) error { return stores[kind].Check(ctx, kind, record) })
-	if err != nil {
-		return Tally{}, cmp.Or(ctx.Err(), err)
-	}
+// reader reads a backup's records, and holds them against its last line.
+type reader struct {
+	in     *bufio.Reader
+	buffer []byte
+	digest digest
 
-	var (
-		batch     [][]byte
-		batchKind string
-		size      int
-	)
-	commit := func() error {
-		if len(batch) == 0 {
-			return nil
-		}
-		merged, err := stores[batchKind].Import(ctx, batchKind, batch)
-		tally.Merged, batch, size = tally.Merged+merged, nil, 0
-		return err
-	}
-	_, err = pass(func(kind string, record []byte) (err error) {
-		if kind != batchKind || len(batch) == batchRecords || size > batchBytes {
-			err = commit()
-		}
-		batch, batchKind, size = append(batch, record), kind, size+len(record)
-		return err
-	})
-	if failure, ok := errors.AsType[*LineError](err); ok {
-		err = failure.Err
-	} else if err == nil {
-		err = commit()
-	}
-	if err != nil {
-		return Tally{}, fmt.Errorf("the import stopped part-way, and is safe to run again: %w", err)
-	}
-	return tally, nil
+	line    int // the number of the line read last
+	records int
+	skipped int  // the records of a newer version
+	end     *end // nil until the last line
 }
 
-// scan visits each record that this version can read.
-func scan(r io.Reader, visit func(kind string, record []byte) error) (tally Tally, err error) {
-	lines := bufio.NewScanner(text.Decode(r))
-	lines.Buffer(make([]byte, 64<<10), maxLine)
-	number, ended := 0, false
-	for lines.Scan() {
-		number++
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 {
-			continue
-		}
-		e, err := parseEnvelope(line)
-		switch {
-		case err != nil:
-		case ended:
-			err = errors.New("there is more after the record count")
-		case e.Kind == kindEnd:
-			ended, err = true, checkCount(e, tally.Records)
-		case e.SchemaVersion > SchemaVersion:
-			tally.Records, tally.Skipped = tally.Records+1, tally.Skipped+1
-		default:
-			tally.Records, err = tally.Records+1, visit(e.Kind, e.Payload)
+func newReader(file io.Reader) *reader {
+	return &reader{in: bufio.NewReaderSize(text.Decode(file), 64<<10), digest: newDigest()}
+}
+
+// next returns the next record that this version can read, or [io.EOF] at the end of a sound file.
+func (r *reader) next() (envelope, error) {
+	for {
+		line, err := r.nextLine()
+		if errors.Is(err, io.EOF) && r.end == nil {
+			return envelope{}, r.fault(errors.New("the file is cut off: it does not end with its record count"))
 		}
 		if err != nil {
-			return tally, &LineError{number, err}
+			return envelope{}, err
+		}
+		e, isReadable, err := r.take(line)
+		if err != nil {
+			return envelope{}, r.fault(err)
+		}
+		if isReadable {
+			return e, nil
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return tally, &LineError{number + 1, fmt.Errorf("it is longer than %d MB", maxLine>>20)}
+}
+
+// fault blames the line that was read last.
+func (r *reader) fault(err error) error { return &LineError{Line: r.line, Err: err} }
+
+// take counts a line, and reports whether it is a record that this version can read.
+func (r *reader) take(line []byte) (e envelope, isReadable bool, err error) {
+	e, err = parseEnvelope(line)
+	switch {
+	case err != nil:
+		return e, false, err
+	case r.end != nil:
+		return e, false, errors.New("there is more after the record count")
+	case e.Kind == kindEnd:
+		return e, false, r.takeEnd(e.Payload)
 	}
-	if lines.Err() == nil && !ended {
-		return tally, &LineError{number + 1, errors.New("the file is cut off: it does not end with its record count")}
+	r.digest.add(line)
+	r.records++
+	if e.SchemaVersion > SchemaVersion {
+		r.skipped++
+		return e, false, nil
 	}
-	return tally, lines.Err()
+	return e, true, nil
+}
+
+func (r *reader) takeEnd(payload []byte) error {
+	var last end
+	if err := json.Unmarshal(payload, &last); err != nil || last.Records == nil {
+		return errors.New("expected the record count")
+	}
+	if *last.Records != r.records {
+		return fmt.Errorf("the file should hold %s, and holds %d", text.Count(*last.Records, "record"), r.records)
+	}
+	if last.SHA256 != nil && *last.SHA256 != r.digest.String() {
+		return errors.New(`the records do not match their digest, so the file was damaged or edited ` +
+			`(use another copy or, if the edit is yours, delete "sha256" from this line)`)
+	}
+	r.end = &last
+	return nil
+}
+
+// nextLine returns the next line that is not blank, trimmed. It is valid until the next call.
+func (r *reader) nextLine() ([]byte, error) {
+	for {
+		r.line++
+		line, err := r.readLine()
+		if err != nil {
+			return nil, err
+		}
+		line = bytes.TrimSpace(line)
+		if len(line) > maxLine {
+			return nil, r.fault(errTooLong)
+		}
+		if len(line) > 0 {
+			return line, nil
+		}
+	}
+}
+
+// readLine looks at each byte once, where a bufio.Scanner would search a long line anew after each read.
+func (r *reader) readLine() ([]byte, error) {
+	r.buffer = r.buffer[:0]
+	for {
+		piece, err := r.in.ReadSlice('\n')
+		r.buffer = append(r.buffer, piece...)
+		switch {
+		case len(r.buffer) > maxLine+len("\r\n"):
+			return nil, r.fault(errTooLong)
+		case errors.Is(err, bufio.ErrBufferFull):
+			continue
+		case errors.Is(err, io.EOF) && len(r.buffer) > 0:
+			return r.buffer, nil
+		default:
+			return r.buffer, err
+		}
+	}
 }
 
 type envelope struct {
@@ -136,28 +151,20 @@ type envelope struct {
 	Payload       json.RawMessage `json:"payload"`
 }
 
-func parseEnvelope(line []byte) (e envelope, err error) {
+func parseEnvelope(line []byte) (envelope, error) {
+	var e envelope
 	if !utf8.Valid(line) {
 		return e, errors.New("it is not UTF-8 text")
 	}
-	switch err = json.Unmarshal(line, &e); {
-	case e.SchemaVersion > SchemaVersion: // whatever else it holds
-		return e, nil
+	err := json.Unmarshal(line, &e)
+	switch {
+	case e.SchemaVersion > SchemaVersion:
+		return e, nil // whatever else it holds
 	case err != nil:
 		return e, fmt.Errorf("expected one JSON envelope on the line: %w", err)
 	case e.SchemaVersion < 1 || e.Payload == nil:
 		return e, errors.New("expected an envelope with schemaVersion, kind and payload")
+	default:
+		return e, nil
 	}
-	return e, nil
-}
-
-func checkCount(e envelope, records int) error {
-	var last end
-	if json.Unmarshal(e.Payload, &last) != nil || last.Records == nil {
-		return errors.New("expected the record count")
-	}
-	if *last.Records != records {
-		return fmt.Errorf("the file should hold %s, and holds %d", text.Count(*last.Records, "record"), records)
-	}
-	return nil
 }

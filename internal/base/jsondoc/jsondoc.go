@@ -2,7 +2,9 @@
 package jsondoc
 
 import (
+	"bytes"
 	"encoding/json"
+	"maps"
 	"reflect"
 	"strings"
 )
@@ -39,21 +41,32 @@ func asObject(doc []byte) object {
 // Split decodes doc into the struct T, and returns the top-level fields that T
 // has no tag for, or nil. [Emit] puts them back.
 func Split[T any](doc []byte) (known T, unknown []byte, err error) {
-	var rest object
+	// Most documents have no such field, and then one reading is enough.
+	if known, ok := decodeExactly[T](doc); ok {
+		return known, nil, nil
+	}
 	if err := json.Unmarshal(doc, &known); err != nil {
 		return known, nil, err
 	}
-	if err := json.Unmarshal(doc, &rest); err != nil {
-		return known, nil, err
-	}
+	rest := asObject(doc)
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		delete(rest, name)
+		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		// The decoder matches names in any case.
+		maps.DeleteFunc(rest, func(name string, _ json.RawMessage) bool { return strings.EqualFold(name, tag) })
 	}
-	if len(rest) > 0 {
-		unknown, err = json.Marshal(rest)
+	if len(rest) == 0 {
+		return known, nil, nil
 	}
+	unknown, err = json.Marshal(rest)
 	return known, unknown, err
+}
+
+// decodeExactly reports whether doc is a T and holds nothing else.
+func decodeExactly[T any](doc []byte) (value T, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(doc))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&value)
+	return value, err == nil && decoder.InputOffset() == int64(len(doc))
 }
 
 // Emit hands emit a backup record: known, with the fields that [Split] set aside.
