@@ -11,66 +11,116 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/app/apptest"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 )
 
+// writer posts one player's results to a daemon, and remembers those that it acknowledged.
+type writer struct {
+	player string
+	today  time.Time
+	random *rand.Rand
+	sent   int
+	// acknowledged holds solving times, which tell the submissions apart.
+	acknowledged []int64
+	// successes counts them for a reader in another goroutine.
+	successes atomic.Int64
+}
+
+func (w *writer) postUntil(dead <-chan struct{}, daemon *process) {
+	for {
+		select {
+		case <-dead:
+			return
+		case <-time.After(time.Millisecond):
+		}
+		if url := daemon.after("url="); url != "" {
+			w.post(url)
+		}
+	}
+}
+
+// post sends a result for one of five puzzles, a little out of order.
+func (w *writer) post(url string) {
+	w.sent++
+	elapsed := 3000 + w.sent
+	day := w.today.AddDate(0, 0, -1-w.random.IntN(5))
+	completedAt := day.Add(time.Duration(w.sent+w.random.IntN(20)) * time.Second)
+	body := apptest.Body(day, completedAt, elapsed)
+
+	resp, err := http.Post(url+"/v1/results?player="+w.player, "", strings.NewReader(body))
+	if err != nil {
+		return // the daemon was killed
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode == http.StatusAccepted {
+		w.acknowledged = append(w.acknowledged, int64(elapsed))
+		w.successes.Add(1)
+	}
+}
+
+// check wants each acknowledged result in stored, and each puzzle's latest on the server.
+func (w *writer) check(t *testing.T, stored []app.Entry, server *fixtures.Boards) {
+	kept := map[int64]bool{}
+	winners := map[string]boards.Result{}
+	for _, entry := range stored {
+		if entry.Player != w.player {
+			continue
+		}
+		result := Decode[boards.Result](entry.Body)
+		kept[result.ElapsedMs] = true
+		if !result.CompletedAt.Before(winners[result.SourcePuzzleID].CompletedAt) {
+			winners[result.SourcePuzzleID] = result
+		}
+	}
+	for _, elapsed := range w.acknowledged {
+		Equal(t, fmt.Sprint(w.player, "'s acknowledged result ", elapsed, " is kept"), kept[elapsed], true)
+	}
+	for id, winner := range winners {
+		Equal(t, w.player+"'s "+id+" on the server", int64(server.Results(w.player)[id].ElapsedMs), winner.ElapsedMs)
+	}
+}
+
 func TestKillNineLosesNothing(t *testing.T) {
 	t.Parallel()
-	const writers = 4
 	kills := Size(15, 200)
-	random, day := rand.New(rand.NewPCG(9, 9)), time.Now().UTC().Truncate(24*time.Hour)
-	serverClock := NewClock(day.Format(time.RFC3339))
+	random := rand.New(rand.NewPCG(9, 9))
+	today := time.Now().UTC().Truncate(24 * time.Hour)
+	serverClock := NewClock(today.Format(time.RFC3339))
 	w := newWorld(t.Cleanup, t.TempDir(), serverClock.Now)
-	for writer := range writers {
-		login := w.command("boards", "login", "--player", fmt.Sprint("p", writer))
-		login.Stdin = strings.NewReader(w.boards.AddPlayer(fmt.Sprint("p", writer), true))
+
+	var writers []*writer
+	for n := range uint64(4) {
+		player := fmt.Sprint("p", n)
+		login := w.command("boards", "login", "--player", player)
+		login.Stdin = strings.NewReader(w.boards.AddPlayer(player, true))
 		OK(t, login.Run())
+		writers = append(writers, &writer{player: player, today: today, random: rand.New(rand.NewPCG(n, 0))})
 	}
 	// Each round starts a new minute for both rate limits, so that sends are under way when it ends.
 	newMinute := func() {
 		serverClock.Advance(time.Minute)
-		for _, path := range Must(filepath.Glob(filepath.Join(w.dir, "data", "boards", "*.writes.json"))) {
-			OK(t, os.Remove(path))
-		}
+		OK(t, os.RemoveAll(filepath.Join(w.dir, "data", "boards", "boards.db")))
 	}
 
-	var acknowledged [writers][]int
-	var serials [writers]int
 	for range kills {
 		newMinute()
-		daemon, dead := w.start(t, "serve"), make(chan struct{})
+		before := writers[0].successes.Load()
+		daemon := w.start(t, "serve")
+		dead := make(chan struct{})
 		var load sync.WaitGroup
-		for writer := range writers {
-			random := rand.New(rand.NewPCG(random.Uint64(), 0))
-			load.Go(func() {
-				for {
-					select {
-					case <-dead:
-						return
-					case <-time.After(time.Millisecond):
-					}
-					if url := daemon.after("url="); url != "" {
-						serials[writer]++
-						elapsed := 3000 + serials[writer] // tells the submissions apart
-						body := apptest.Body(day, day.Add(time.Duration(serials[writer]+random.IntN(20))*time.Second), elapsed)
-						body = strings.Replace(body, "madeUpMiniOf", fmt.Sprint("key", random.IntN(5)), 1)
-						if resp, err := http.Post(fmt.Sprint(url, "/v1/results?player=p", writer), "", strings.NewReader(body)); err == nil {
-							if _ = resp.Body.Close(); resp.StatusCode == http.StatusAccepted {
-								acknowledged[writer] = append(acknowledged[writer], elapsed)
-							}
-						}
-					}
-				}
-			})
+		for _, writer := range writers {
+			load.Go(func() { writer.postUntil(dead, daemon) })
 		}
 		if random.IntN(10) > 0 { // the rest die while starting
-			Eventually(t, "the daemon to serve", func() bool { return daemon.after("url=") != "" })
+			Eventually(t, "the load to begin", func() bool { return writers[0].successes.Load() > before+1 })
 		}
 		time.Sleep(time.Duration(random.IntN(40_000)) * time.Microsecond)
 		daemon.kill()
@@ -82,22 +132,9 @@ func TestKillNineLosesNothing(t *testing.T) {
 	w.run(t, 0, "outbox", "flush")
 	stored := Decode[app.Entries](w.run(t, 0, "outbox", "list", "--all", "--json")).Entries
 	total := 0
-	for writer, elapsed := range acknowledged {
-		player, kept, winners := fmt.Sprint("p", writer), map[int]bool{}, map[string]boards.Result{}
-		for _, entry := range stored {
-			if result := Decode[boards.Result](entry.Body); entry.Player == player {
-				if kept[int(result.ElapsedMs)] = true; !result.CompletedAt.Before(winners[result.SourcePuzzleID].CompletedAt) {
-					winners[result.SourcePuzzleID] = result
-				}
-			}
-		}
-		for _, ms := range elapsed {
-			Equal(t, fmt.Sprint(player, "'s acknowledged result ", ms, " is kept"), kept[ms], true)
-		}
-		for id, winner := range winners {
-			Equal(t, player+"'s "+id+" on the server", int64(w.boards.Results(player)[id].ElapsedMs), winner.ElapsedMs)
-		}
-		total += len(elapsed)
+	for _, writer := range writers {
+		writer.check(t, stored, w.boards)
+		total += len(writer.acknowledged)
 	}
 	t.Logf("%d kills, %d acknowledged results, %d requests to the server", kills, total, len(w.boards.TakeRequests()))
 	Equal(t, "the load was real", total > kills, true)
@@ -113,7 +150,8 @@ func TestFullDiskAcknowledgesNothing(t *testing.T) {
 	}
 	// A limit on file size makes writes fail as a full disk does.
 	limited := exec.Command("sh", "-c", `ulimit -f 256; exec miniwatch submit --file - --queue-only --json`)
-	limited.Env, limited.Stdin = w.env, strings.NewReader(file.String())
+	limited.Env = w.env
+	limited.Stdin = strings.NewReader(file.String())
 	output, err := limited.Output()
 	Fails(t, err, "exit status 1")
 	Contains(t, string(output), `{"error":{"kind":"storage"`, "outbox.db", "disk is full")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/app"
@@ -19,19 +18,6 @@ type outboxCmd struct {
 
 func (outboxCmd) Help() string { return examples("outbox list", "outbox flush") }
 
-// withEntries runs a use case that returns entries, and prints them.
-func withEntries(c *cli, useCase func(*app.App) (app.Entries, error)) error {
-	a, err := c.open()
-	if err != nil {
-		return err
-	}
-	entries, err := useCase(a)
-	if err != nil {
-		return err
-	}
-	return reportEntries(c, entries, nil)
-}
-
 type outboxListCmd struct {
 	All bool `help:"Include the delivered."`
 }
@@ -39,13 +25,21 @@ type outboxListCmd struct {
 func (outboxListCmd) Help() string { return examples("outbox list --all") }
 
 func (cmd outboxListCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Outbox(c.ctx, cmd.All) })
+	a, err := c.open()
+	if err != nil {
+		return err
+	}
+	entries, err := a.Results.List(c.ctx, app.OutboxQuery{All: cmd.All})
+	if err != nil {
+		return err
+	}
+	return reportEntries(c, entries, nil)
 }
 
 type outboxFlushCmd struct{}
 
 func (outboxFlushCmd) Help() string {
-	return "It exits 1 if any result is still queued or held.\n\n" + examples("outbox flush")
+	return paragraphs("It exits 1 if any result is still queued or held.", examples("outbox flush"))
 }
 
 func (outboxFlushCmd) Run(c *cli) error {
@@ -53,14 +47,17 @@ func (outboxFlushCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	entries, err := a.Results.FlushAll(c.ctx)
+	flushed, err := a.Results.Flush(c.ctx)
 	if err != nil {
 		return err
 	}
-	if left := entries.Pending(); left > 0 {
-		err = fail.New(miniwatch.Incomplete, "%s not delivered, but safe in the outbox; flush again later, or run the daemon", text.Count(left, "result"))
+	var failure error
+	if flushed.Pending > 0 {
+		failure = fail.New(miniwatch.Incomplete,
+			"%s not delivered, but safe in the outbox; flush again later, or run the daemon",
+			text.Count(flushed.Pending, "result"))
 	}
-	return reportEntries(c, entries, err)
+	return reportEntries(c, flushed.Entries(c.ctx), failure)
 }
 
 type idsArg struct {
@@ -72,11 +69,19 @@ func (arg idsArg) distinct() []int64 { return slices.Compact(slices.Sorted(slice
 type outboxRetryCmd struct{ idsArg }
 
 func (outboxRetryCmd) Help() string {
-	return "The daemon or the next flush sends them.\n\n" + examples("outbox retry 12 13")
+	return paragraphs("The daemon or the next flush sends them.", examples("outbox retry 12 13"))
 }
 
 func (cmd outboxRetryCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Requeue(c.ctx, cmd.distinct()) })
+	a, err := c.open()
+	if err != nil {
+		return err
+	}
+	requeued, err := a.Results.Requeue(c.ctx, cmd.distinct())
+	if err != nil {
+		return err
+	}
+	return reportEntries(c, requeued.All(), nil)
 }
 
 type outboxDropCmd struct{ idsArg }
@@ -84,22 +89,13 @@ type outboxDropCmd struct{ idsArg }
 func (outboxDropCmd) Help() string { return examples("outbox drop 12") }
 
 func (cmd outboxDropCmd) Run(c *cli) error {
-	return withEntries(c, func(a *app.App) (app.Entries, error) { return a.Results.Drop(c.ctx, cmd.distinct()) })
-}
-
-func reportEntries(c *cli, entries app.Entries, failure error) error {
-	return reportPartial(c, entries, failure, func(p printer) {
-		if len(entries.Entries) == 0 {
-			p.line("Nothing is waiting.")
-			return
-		}
-		p.row("ID", "PLAYER", "DATE", "TITLE", "TIME", "STATE")
-		for _, e := range entries.Entries {
-			state := string(e.State)
-			if e.Reason != "" {
-				state += " (" + e.Reason + "): " + e.Detail
-			}
-			p.row(strconv.FormatInt(e.ID, 10), e.Player, e.Result.PublishedOn.String(), text.Clip(e.Result.PuzzleTitle, 40), text.Stopwatch(e.Result.ElapsedMs), state)
-		}
-	})
+	a, err := c.open()
+	if err != nil {
+		return err
+	}
+	dropped, err := a.Results.Drop(c.ctx, cmd.distinct())
+	if err != nil {
+		return err
+	}
+	return reportEntries(c, dropped.All(), nil)
 }

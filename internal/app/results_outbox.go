@@ -2,162 +2,91 @@ package app
 
 import (
 	"context"
-	"encoding/json"
-	"time"
 
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox"
-	"github.com/miniwatch/miniwatch/outbox/boards"
-	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// Entries is a list of results in the outbox.
-type Entries struct {
-	Entries []Entry `json:"entries"`
+// OutboxQuery picks results from the outbox, oldest first.
+type OutboxQuery struct {
+	// All includes the delivered.
+	All bool
+	// After is the id of the last entry of the page before, or 0.
+	After int64
+	// Limit is the size of a page. With 0 there is no limit.
+	Limit int
 }
 
-// Entry is a result in the outbox.
-type Entry struct {
-	ID          int64        `json:"id"`
-	Player      string       `json:"player"`
-	State       outbox.State `json:"state"`
-	Reason      string       `json:"reason"`
-	Detail      string       `json:"detail,omitempty"`
-	Attempts    int          `json:"attempts"`
-	SubmittedAt time.Time    `json:"submittedAt"`
-	// Body is the stored request body, or null if that is damaged. Result is the same, decoded.
-	Body   json.RawMessage `json:"result"`
-	Result boards.Result   `json:"-"`
-}
-
-func entriesOf(stored []outbox.Entry[boards.Result]) Entries {
-	entries := make([]Entry, len(stored))
-	for i, e := range stored {
-		entries[i] = Entry{e.ID, e.Group, e.State, e.Reason, e.Detail, e.Attempts, e.Submitted.UTC().Truncate(time.Microsecond), e.Raw, e.Payload}
-		if !e.Readable && !json.Valid(e.Raw) {
-			entries[i].Body = nil
-		}
+// List returns the results that query picks.
+func (r *Results) List(ctx context.Context, query OutboxQuery) (EntrySeq, error) {
+	if query.After < 0 || query.Limit < 0 {
+		return nil, fail.Usage("after and limit cannot be negative")
 	}
-	return Entries{entries}
-}
-
-func (e Entries) ids() []int64 {
-	ids := make([]int64, len(e.Entries))
-	for i, entry := range e.Entries {
-		ids[i] = entry.ID
+	filter := outbox.Filter{States: outbox.SelectUndelivered, AfterID: query.After, Limit: query.Limit}
+	if query.All {
+		filter.States = outbox.SelectAll
 	}
-	return ids
-}
-
-// Pending counts the entries that are still to be sent.
-func (e Entries) Pending() (n int) {
-	for _, entry := range e.Entries {
-		if entry.State.Pending() {
-			n++
-		}
+	client, err := r.Boards(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return n
+	// A store that cannot be read should fail here, before the caller has begun its answer.
+	if _, err := client.Queue().Holds(ctx); err != nil {
+		return nil, err
+	}
+	return entrySeqOf(client.Queue().Entries(ctx, filter), nil), nil
 }
 
-// Entries lists results.
-func (u *Results) Entries(ctx context.Context, filter outbox.Filter) (Entries, error) {
-	client, err := u.Boards(ctx)
+// Outbox returns the results that are not delivered, or all, in memory.
+func (r *Results) Outbox(ctx context.Context, all bool) (Entries, error) {
+	entries, err := r.List(ctx, OutboxQuery{All: all})
 	if err != nil {
 		return Entries{}, err
 	}
-	entries, err := client.Queue().List(ctx, filter)
-	return entriesOf(entries), err
+	return collectEntries(entries)
 }
 
-// Outbox lists the results that are not delivered, or all.
-func (u *Results) Outbox(ctx context.Context, all bool) (Entries, error) {
-	if all {
-		return u.Entries(ctx, outbox.Filter{})
-	}
-	return u.Entries(ctx, outbox.Filter{States: outbox.SelectUndelivered})
+// Recent returns the results submitted last, delivered ones too, newest first.
+func (r *Results) Recent(ctx context.Context, limit int) (Entries, error) {
+	return r.Entries(ctx, outbox.Filter{NewestFirst: true, Limit: max(limit, 1)})
 }
 
-// FlushAll tries all results that are queued or held, and returns them as they then stand.
-func (u *Results) FlushAll(ctx context.Context) (Entries, error) {
-	tried, err := u.Entries(ctx, outbox.Filter{States: outbox.SelectPending})
+// Entries returns the results that filter picks, in memory.
+func (r *Results) Entries(ctx context.Context, filter outbox.Filter) (Entries, error) {
+	client, err := r.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
-	if err := u.flush(ctx, (*boards.Client).FlushAll); err != nil {
-		return Entries{}, err
-	}
-	return u.Entries(ctx, outbox.Filter{IDs: tried.ids()})
-}
-
-// flush sends first, so that results with an id never wait on Crosshare.
-func (u *Results) flush(ctx context.Context, send func(*boards.Client, context.Context) (int, error)) error {
-	client, err := u.Boards(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := send(client, ctx); err != nil {
-		return err
-	}
-	dates, err := client.Resolve(ctx)
-	if err == nil && u.FindIDs(ctx, dates) {
-		_, err = client.Flush(ctx)
-	}
-	return err
-}
-
-const (
-	// findPatience is how long a flush waits for Crosshare's listings.
-	findPatience = 5 * time.Second
-	gapDoubt     = 14 // days
-)
-
-// FindIDs asks Crosshare for the minis of dates, and reports whether it learnt
-// of any. The results that wait for the others say so themselves.
-func (u *Results) FindIDs(ctx context.Context, dates []puzzle.Date) (found bool) {
-	if len(dates) == 0 {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, findPatience)
-	defer cancel()
-	store, err := u.archive.Get(ctx)
-	if err != nil {
-		u.log.Warn("the ids of some results cannot be looked up", "error", err)
-		return false
-	}
-	gaps, _ := store.Gaps(ctx)
-	for _, date := range dates {
-		// A recent gap is not final: it may be a very late mini, or a passing 404.
-		if !gaps.Has(date) || date.AddDays(gapDoubt).After(u.client.Today()) {
-			_, err := store.Find(ctx, date)
-			found = found || err == nil
-		}
-	}
-	return found
+	return collectEntries(entrySeqOf(client.Queue().Entries(ctx, filter), nil))
 }
 
 // Requeue makes entries due again, and returns them.
-func (u *Results) Requeue(ctx context.Context, ids []int64) (Entries, error) {
-	client, err := u.Boards(ctx)
+func (r *Results) Requeue(ctx context.Context, ids []int64) (Entries, error) {
+	client, err := r.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
 	if err := client.Queue().Requeue(ctx, ids...); err != nil {
 		return Entries{}, err
 	}
-	return u.Entries(ctx, outbox.Filter{IDs: ids})
+	return r.Entries(ctx, outbox.Filter{IDs: ids})
 }
 
 // Drop gives up on entries, and returns them.
-func (u *Results) Drop(ctx context.Context, ids []int64) (Entries, error) {
-	client, err := u.Boards(ctx)
+func (r *Results) Drop(ctx context.Context, ids []int64) (Entries, error) {
+	client, err := r.Boards(ctx)
 	if err != nil {
 		return Entries{}, err
 	}
-	dropped, err := u.Entries(ctx, outbox.Filter{IDs: ids})
+	dropped, err := r.Entries(ctx, outbox.Filter{IDs: ids}) // afterwards they are in no list
 	if err != nil {
+		return Entries{}, err
+	}
+	if err := client.Queue().Drop(ctx, ids...); err != nil {
 		return Entries{}, err
 	}
 	for i := range dropped.Entries {
 		dropped.Entries[i].State = outbox.Dropped
 	}
-	return dropped, client.Queue().Drop(ctx, ids...)
+	return dropped, nil
 }

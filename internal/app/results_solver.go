@@ -2,11 +2,10 @@ package app
 
 import (
 	"context"
-	"net/url"
 
-	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/scraper"
+	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper/archive"
+	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 // Solver is a player's record, from the results that they submitted.
@@ -24,9 +23,10 @@ type Streak struct {
 	Best    int `json:"best"`
 }
 
-// Solver returns a player's record. It makes no request.
-func (u *Results) Solver(ctx context.Context, player string) (Solver, error) {
-	client, player, err := u.BoardsFor(ctx, player)
+// Solver returns a player's record. It makes no request. If the archive or
+// boards.db fails, it returns the record all the same, and that error.
+func (r *Results) Solver(ctx context.Context, player string) (Solver, error) {
+	client, player, err := r.boardsFor(ctx, player)
 	if err != nil {
 		return Solver{}, err
 	}
@@ -34,57 +34,50 @@ func (u *Results) Solver(ctx context.Context, player string) (Solver, error) {
 	if err != nil {
 		return Solver{}, err
 	}
-	store, err := u.archive.Get(ctx)
-	if err != nil {
-		return Solver{}, err
+	gaps, gapsErr := r.gaps(ctx)
+	solver := Solver{
+		Player:      player,
+		Solves:      record.Solves(),
+		Streak:      r.streakOf(record, gaps),
+		BestMs:      record.BestMs,
+		SolvedToday: record.Solved(r.today()),
 	}
-	gaps, err := store.Gaps(ctx)
-	today := u.client.Today()
-	solver := Solver{Player: player, Solves: record.Solves(), BestMs: record.BestMs, SolvedToday: record.Solved(today)}
-	solver.Streak.Current, solver.Streak.Best = record.Streaks(today, gaps.Has)
-	return solver, err
+	// Whoever shows a record reads the archive too, but nobody else would name boards.db.
+	if err := client.Ping(ctx); err != nil {
+		return solver, err
+	}
+	return solver, gapsErr
 }
 
-// WidgetVersion stays 1 while fields are only added.
-const WidgetVersion = 1
-
-// Widget has the shape of the Crosscue app's crosscue_widget_v1.
-type Widget struct {
-	Version int          `json:"version"`
-	Streak  Streak       `json:"streak"`
-	Today   *WidgetToday `json:"today"`
-	// Leaderboard is reserved, and always null.
-	Leaderboard *struct{}           `json:"leaderboard"`
-	Freshness   miniwatch.Freshness `json:"freshness"`
+// gaps returns the days with no mini. With an error it knows of none.
+func (r *Results) gaps(ctx context.Context) (archive.Gaps, error) {
+	store, err := r.archive.Get(ctx)
+	if err != nil {
+		return archive.Gaps{}, err
+	}
+	return store.Gaps(ctx)
 }
 
-// WidgetToday is today's mini.
-type WidgetToday struct {
-	PuzzleID string `json:"puzzleId"`
-	Title    string `json:"title"`
-	Route    string `json:"route"`
-	Status   string `json:"status"`
+func (r *Results) streakOf(record boards.Record, gaps archive.Gaps) Streak {
+	current, best := record.Streaks(r.today(), gaps.Has)
+	return Streak{Current: current, Best: best}
 }
 
-// Widget makes no request. It is stale while today's mini is not stored.
-func (u *Results) Widget(ctx context.Context, player string) (Widget, error) {
-	solver, err := u.Solver(ctx, player)
+// Solved returns the days from first to last that a player has solved. It makes no request.
+func (r *Results) Solved(
+	ctx context.Context, player string, first, last puzzle.Date,
+) (map[puzzle.Date]boards.Solve, error) {
+	client, err := r.Boards(ctx)
 	if err != nil {
-		return Widget{}, err
+		return nil, err
 	}
-	widget := Widget{Version: WidgetVersion, Streak: solver.Streak}
-	p, freshness, err := u.puzzles.Puzzle(ctx, "today", archive.Offline)
-	if miniwatch.KindOf(err) == scraper.NotFound {
-		listing, _ := u.puzzles.Listing(ctx, "", archive.Offline) // for its age, if there is one
-		widget.Freshness = miniwatch.Freshness{Stale: true, FetchedAt: listing.Freshness.FetchedAt}
-		return widget, nil
-	}
+	solves, err := client.Solves(ctx, player, first, last)
 	if err != nil {
-		return Widget{}, err
+		return nil, err
 	}
-	widget.Freshness, widget.Today = freshness, &WidgetToday{p.ID, p.Title, "/solve/" + url.QueryEscape(p.ID), "new"}
-	if solver.SolvedToday {
-		widget.Today.Status = "solved"
+	byDate := map[puzzle.Date]boards.Solve{}
+	for _, solve := range solves {
+		byDate[solve.Date] = solve
 	}
-	return widget, nil
+	return byDate, nil
 }

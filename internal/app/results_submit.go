@@ -5,133 +5,124 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
+	"iter"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/outbox/boards"
-	"github.com/miniwatch/miniwatch/scraper"
-	"github.com/miniwatch/miniwatch/scraper/archive"
-	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-// Solve is a result as a person types it.
-type Solve struct {
-	// When is a WHEN, or a file that [Puzzles.Get] saved.
-	When, Time, Completion, CompletedAt string
-	// Offline forbids asking Crosshare for the date of an id.
-	Offline bool
-}
+// maxReplacedShown keeps a large submission from looking up every puzzle's last result.
+const maxReplacedShown = 100
 
-// SubmitSolve queues one typed result.
-func (u *Results) SubmitSolve(ctx context.Context, player string, solve Solve) (Entries, error) {
-	elapsed, err := boards.ParseElapsed(solve.Time)
-	if err != nil {
-		return Entries{}, fail.Mark(miniwatch.Usage, err)
-	}
-	completedAt := u.client.Now().Truncate(time.Millisecond)
-	if solve.CompletedAt != "" {
-		if completedAt, err = boards.ParseInstant(solve.CompletedAt); err != nil {
-			return Entries{}, fail.Mark(miniwatch.Usage, err)
-		}
-	}
-	completion, err := boards.ParseCompletion(solve.Completion)
-	if err != nil {
-		return Entries{}, fail.Mark(miniwatch.Usage, err)
-	}
-	solved, err := u.identify(solve.When)
-	if err != nil {
-		return Entries{}, err
-	}
-	if solved.Date.IsZero() && !solve.Offline {
-		u.learnDate(ctx, solved.ID, puzzle.DateOf(completedAt))
-	}
-	result := boards.NewResult(solved.ID, solved.Date, completion, elapsed, completedAt)
-	result.PuzzleTitle = solved.Title
-	return u.submit(ctx, player, result)
-}
-
-func (u *Results) identify(when string) (scraper.Entry, error) {
-	if u.puzzles.IsFile(when) {
-		p, err := puzzle.ReadFile(when)
-		if err != nil {
-			return scraper.Entry{}, err
-		}
-		if p.ID == "" {
-			return scraper.Entry{}, fail.Usage("%s does not say which mini it is; give the mini's date instead", when)
-		}
-		return scraper.Entry{ID: p.ID, Date: p.Date, Title: p.Title}, nil
-	}
-	ref, err := u.client.ParseRef(when)
-	if err == nil && ref == (scraper.Ref{}) {
-		err = errors.New("say which mini was solved, such as today or 2026-11-20: the server cannot delete a result sent for the wrong day")
-	}
-	if ref.Date.After(u.client.Today()) {
-		return scraper.Entry{}, u.client.NoMini(ref.Date)
-	}
-	return scraper.Entry{ID: ref.ID, Date: ref.Date}, fail.Mark(miniwatch.Usage, err)
-}
-
-// learnDate lists the week of a completion if id is unknown. Without its date
-// the result would be refused, so this holds up nothing that could be queued.
-func (u *Results) learnDate(ctx context.Context, id string, completed puzzle.Date) {
-	store, err := u.archive.Get(ctx)
-	for _, day := range []puzzle.Date{completed, completed.Monday()} {
-		if err != nil {
-			return
-		}
-		if date, _ := store.DateOf(ctx, id); date.IsZero() {
-			_, err = store.Listing(ctx, scraper.MonthOf(day), archive.Default)
-		}
-	}
-}
-
-// SubmitBodies queues Boards request bodies, all or none.
-func (u *Results) SubmitBodies(ctx context.Context, player string, bodies io.Reader) (Entries, error) {
+// SubmitBodies queues Boards request bodies that fit in memory, all or none. It makes no request.
+func (r *Results) SubmitBodies(ctx context.Context, player string, bodies io.Reader) (Entries, error) {
 	results, err := boards.ReadResults(bodies)
 	if err != nil {
-		return Entries{}, fail.New(miniwatch.Invalid, "%w; nothing was queued", err)
+		return Entries{}, nothingQueued(err)
 	}
-	entries, err := u.submit(ctx, player, results...)
-	if broken, ok := errors.AsType[*boards.IneligibleError](err); ok {
-		err = fmt.Errorf("record %d: %w; nothing was queued", broken.Index+1, err)
-	}
-	return entries, err
+	entries, err := r.submit(ctx, player, results...)
+	return entries, nothingQueued(err)
 }
 
-func (u *Results) submit(ctx context.Context, player string, results ...boards.Result) (Entries, error) {
-	client, player, err := u.BoardsFor(ctx, player)
+// SubmitFile queues any number of Boards request bodies, all or none, in flat
+// memory. Unless offline is set it may ask Crosshare for an expired listing.
+func (r *Results) SubmitFile(ctx context.Context, player string, bodies io.Reader, offline bool) (Batch, error) {
+	client, player, err := r.boardsFor(ctx, player)
+	if err != nil {
+		return Batch{}, err
+	}
+	listings := r.newListingCheck(ctx, offline)
+	earlier := earlierResults{client: client, player: player}
+	results := func(yield func(boards.Result, error) bool) {
+		for result, err := range boards.ScanResults(bodies) {
+			if err == nil {
+				listings.confirm(ctx, result)
+				earlier.note(ctx, result)
+			}
+			if !yield(result, err) {
+				return
+			}
+		}
+	}
+	ids, err := client.SubmitAll(ctx, player, results)
+	if err != nil {
+		return Batch{}, nothingQueued(err)
+	}
+	return Batch{queue: client.Queue(), ids: ids, replaces: earlier.replacedBy(ids.All())}, nil
+}
+
+// nothingQueued says of a bad record which it is, and that the good ones went nowhere.
+func nothingQueued(err error) error {
+	if broken, ok := errors.AsType[*boards.IneligibleError](err); ok {
+		return fmt.Errorf("record %d: %w; nothing was queued", broken.Index+1, err)
+	}
+	if errors.Is(err, miniwatch.Invalid) {
+		return fmt.Errorf("%w; nothing was queued", err)
+	}
+	return err
+}
+
+func (r *Results) submit(ctx context.Context, player string, results ...boards.Result) (Entries, error) {
+	client, player, err := r.boardsFor(ctx, player)
 	if err != nil {
 		return Entries{}, err
 	}
-	entries, err := client.Submit(ctx, player, results...)
-	return entriesOf(entries), err
-}
-
-// BoardsFor is [Results.Boards], and checks a typed player's name.
-func (u *Results) BoardsFor(ctx context.Context, typed string) (client *boards.Client, player string, err error) {
-	if player, err = boards.PlayerName(typed); err != nil {
-		return nil, "", fail.Mark(miniwatch.Usage, err)
+	earlier := earlierResults{client: client, player: player}
+	for _, result := range results {
+		earlier.note(ctx, result)
 	}
-	client, err = u.Boards(ctx)
-	return client, player, err
-}
-
-// submitPatience is how long a person waits for delivery of what is already safe.
-const submitPatience = 10 * time.Second
-
-// Deliver tries for a short while to send what is due, and returns the entries
-// as they then stand. They are on disk, so a failure is only a warning.
-func (u *Results) Deliver(ctx context.Context, queued Entries) Entries {
-	bounded, cancel := context.WithTimeout(ctx, submitPatience)
-	defer cancel()
-	if err := u.flush(bounded, (*boards.Client).Flush); err != nil && bounded.Err() == nil {
-		u.log.Warn("delivery will have to wait", "error", err)
-	}
-	now, err := u.Entries(context.WithoutCancel(ctx), outbox.Filter{IDs: queued.ids()})
+	stored, err := client.Submit(ctx, player, results...)
 	if err != nil {
-		return queued
+		return Entries{}, err
 	}
-	return now
+
+	var ids outbox.IDList
+	for _, entry := range stored {
+		ids.Add(entry.ID)
+	}
+	replaces := earlier.replacedBy(ids.All())
+	entries := make([]Entry, len(stored))
+	for i, entry := range stored {
+		entries[i] = entryOf(entry, replaces)
+	}
+	return Entries{Entries: entries}, nil
+}
+
+// earlierResults finds what the first results of a submission replace.
+type earlierResults struct {
+	client *boards.Client
+	player string
+	latest []*outbox.Entry[boards.Result] // by position; nil for a puzzle's first result
+}
+
+// note looks up what counts for result's puzzle. Call it for each result, before they are queued.
+func (e *earlierResults) note(ctx context.Context, result boards.Result) {
+	if len(e.latest) == maxReplacedShown {
+		return
+	}
+	latest, _ := e.client.Latest(ctx, e.player, result) // the submit meets any error too, and reports it
+	e.latest = append(e.latest, latest)
+}
+
+// replacedBy pairs what was noted with the ids of the entries that were queued.
+func (e *earlierResults) replacedBy(ids iter.Seq[int64]) map[int64]*Replaced {
+	replaces := map[int64]*Replaced{}
+	remaining := e.latest
+	for id := range ids {
+		if len(remaining) == 0 {
+			break
+		}
+		earlier := remaining[0]
+		remaining = remaining[1:]
+		// A repeat of a stored result gets that result's id, and replaces nothing.
+		if earlier != nil && earlier.Readable && id > earlier.ID {
+			replaces[id] = &Replaced{
+				ID:         earlier.ID,
+				ElapsedMs:  earlier.Payload.ElapsedMs,
+				Completion: earlier.Payload.CompletionType,
+			}
+		}
+	}
+	return replaces
 }

@@ -7,59 +7,70 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"time"
 
-	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/disk"
-	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/httpx"
 	"github.com/miniwatch/miniwatch/internal/base/version"
-	"github.com/miniwatch/miniwatch/outbox"
 )
 
 const (
 	requestTimeout = 8 * time.Second
 	maxAnswer      = 1 << 20
-
-	writesPerWindow = 60
-	// writeWindow is a minute, and a margin for requests that travel at different speeds.
-	writeWindow = time.Minute + 500*time.Millisecond
+	// rateLimitWait is for a 429 with no Retry-After, which is how the server sends it.
+	rateLimitWait = time.Minute
 )
 
-// Error is a failed call to the server.
-type Error struct {
-	// Status is 0 if there was no answer.
-	Status int
-	// Code is the API's own, or "" if the answer was not the API's.
-	Code    string
-	Message string
-	Err     error
-
-	wait time.Duration // after a 429
-}
-
-func (e *Error) Error() string {
-	if e.Code == "" {
-		return "Challenge Boards is unreachable: " + e.Message
+func newHTTPClient(transport http.RoundTripper) *http.Client {
+	return &http.Client{
+		Transport: transport,
+		Timeout:   requestTimeout,
+		// A token goes only to the address that it was given for.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	return fmt.Sprintf("Challenge Boards answered %d %s: %s", e.Status, e.Code, e.Message)
 }
 
-// Unwrap returns the error's kind, which is [miniwatch.Unreachable] for an
-// outage and otherwise the API's code, and the underlying error if there is one.
-func (e *Error) Unwrap() []error {
-	if e.Code == "" || e.Status >= http.StatusInternalServerError {
-		return fail.Wrapped(miniwatch.Unreachable, e.Err)
-	}
-	return fail.Wrapped(miniwatch.Kind(e.Code), e.Err)
+func get[Answer any](ctx context.Context, c *Client, who account, path string) (Answer, error) {
+	return call[Answer](ctx, c, who, http.MethodGet, path, nil)
 }
 
-// call sends body, unless it is nil, and decodes the answer into what answer points to.
-func (c *Client) call(ctx context.Context, who identity, method, path string, body json.RawMessage, answer any) error {
-	req, err := http.NewRequestWithContext(ctx, method, who.url+path, bytes.NewReader(body))
+func post[Answer, Body any](ctx context.Context, c *Client, who account, path string, body Body) (Answer, error) {
+	encoded, err := json.Marshal(body)
 	if err != nil {
-		return err
+		return *new(Answer), err
+	}
+	return call[Answer](ctx, c, who, http.MethodPost, path, encoded)
+}
+
+// call makes one request, and notes what its answer means for later ones.
+func call[Answer any](ctx context.Context, c *Client, who account, method, path string, body []byte) (Answer, error) {
+	var answer, none Answer
+	req, err := c.newRequest(ctx, who, method, path, body)
+	if err != nil {
+		return none, err
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		cause := httpx.Cause(err)
+		return none, &Error{Message: who.scrub(cause.Error()), Err: cause}
+	}
+	defer resp.Body.Close()
+
+	data, readErr := io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
+	succeeded := readErr == nil && resp.StatusCode/100 == 2
+	if succeeded && json.Unmarshal(data, &answer) == nil {
+		c.noteSuccess(ctx)
+		return answer, nil
+	}
+	refusal := c.refusalOf(who, resp, data)
+	refusal.Err = readErr
+	c.noteRefusal(ctx, who, refusal)
+	return none, refusal
+}
+
+func (c *Client) newRequest(ctx context.Context, who account, method, path string, body []byte) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, method, who.server+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
 	req.Header.Set("User-Agent", "miniwatch/"+version.Full())
 	req.Header.Set("X-Crosscue-Client", c.config.ClientHeader)
@@ -69,53 +80,28 @@ func (c *Client) call(ctx context.Context, who identity, method, path string, bo
 	if who.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+who.Token)
 	}
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return &Error{Message: who.scrub(httpx.Cause(err).Error()), Err: httpx.Cause(err)}
+	return req, nil
+}
+
+// refusalOf reads any answer but a success. It may come from a proxy, and not from the API.
+func (c *Client) refusalOf(who account, resp *http.Response, data []byte) *Error {
+	now := c.config.Now()
+	refusal := &Error{
+		Status:  resp.StatusCode,
+		Message: fmt.Sprintf("expected its JSON, found status %d without it", resp.StatusCode),
+		RetryAt: httpx.RetryAt(resp.Header, now),
 	}
-	defer resp.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
-	if err == nil && resp.StatusCode/100 == 2 && json.Unmarshal(data, answer) == nil {
-		return c.noteAnswer(ctx, nil)
+	if resp.StatusCode == http.StatusTooManyRequests && refusal.RetryAt.IsZero() {
+		refusal.RetryAt = now.Add(rateLimitWait)
 	}
+
 	var envelope struct {
 		Error struct{ Code, Message string }
 	}
-	if json.Unmarshal(data, &envelope) != nil || envelope.Error.Code == "" || resp.StatusCode < http.StatusBadRequest {
-		return &Error{Status: resp.StatusCode, Message: fmt.Sprintf("expected its JSON, found status %d without it", resp.StatusCode), Err: err}
-	}
-	return c.noteAnswer(ctx, &Error{Status: resp.StatusCode, Code: who.scrub(envelope.Error.Code), Message: who.scrub(envelope.Error.Message), wait: time.Minute})
-}
-
-// noteAnswer keeps "update needed" true to the last answer of any route, since
-// the server checks the version first. It returns refusal.
-func (c *Client) noteAnswer(ctx context.Context, refusal *Error) error {
-	// The answer matters more than a failure to note it, which the next answer makes good.
-	switch {
-	case refusal == nil:
-		_ = c.queue.Release(ctx, outbox.Everything, "")
-		return nil
-	case refusal.Status == http.StatusUpgradeRequired:
-		_ = c.queue.Hold(ctx, "", c.outcomeOf(refusal))
-	case refusal.Status != http.StatusNotFound && refusal.Status < http.StatusInternalServerError:
-		_ = c.queue.Release(ctx, outbox.Everything, "")
+	_ = json.Unmarshal(data, &envelope) // anything but the API's JSON leaves no code
+	if envelope.Error.Code != "" && resp.StatusCode >= http.StatusBadRequest {
+		refusal.Code = who.scrub(envelope.Error.Code)
+		refusal.Message = who.scrub(envelope.Error.Message)
 	}
 	return refusal
-}
-
-// reserveWrite keeps all processes together within the server's limit for a player.
-func (c *Client) reserveWrite(ctx context.Context, player string) error {
-	unlock, err := c.lock(ctx, player, "writes")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	path, now := c.path(player, "writes.json"), c.config.Now()
-	recent, _ := disk.Load[[]time.Time](path) // if it is damaged, the server's 429 still holds us
-	recent = slices.DeleteFunc(recent, func(t time.Time) bool { return now.Sub(t).Abs() >= writeWindow })
-	if len(recent) >= writesPerWindow {
-		return &Error{Status: http.StatusTooManyRequests, Code: ReasonRateLimited,
-			Message: "60 writes were made this minute; try again in a minute", wait: recent[0].Add(writeWindow).Sub(now)}
-	}
-	return disk.Store(path, append(recent, now))
 }

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/miniwatch/miniwatch"
@@ -22,26 +21,14 @@ import (
 // CredentialsVersion is the version of a player's credentials file.
 const CredentialsVersion = 1
 
-// DefaultPlayer is the player that "" stands for.
-const DefaultPlayer = "me"
-
 // ErrNoCredentials says that a player has no token for the server.
 var ErrNoCredentials = fail.New(miniwatch.NoCredentials, "no credentials")
 
-var playerPattern = regexp.MustCompile(`^[a-z0-9_-]{1,32}$`)
+const credentialsSuffix = ".credentials.json"
 
-// PlayerName checks a player's local name, and returns it in lower case.
-func PlayerName(s string) (string, error) {
-	name := cmp.Or(strings.ToLower(strings.TrimSpace(s)), DefaultPlayer)
-	if !playerPattern.MatchString(name) {
-		return "", fmt.Errorf("%.40q cannot name a player; use up to 32 of a-z, 0-9, - and _", s)
-	}
-	return name, nil
-}
-
-// credentials has an identity for each server, so that trying another server
-// loses no recovery secret.
-type credentials struct {
+// credentialsFile has an identity for each server, so that trying another
+// server loses no recovery secret.
+type credentialsFile struct {
 	Version int                 `json:"version"`
 	Current string              `json:"current"`
 	Servers map[string]identity `json:"servers"`
@@ -51,11 +38,16 @@ type identity struct {
 	Token          string `json:"authToken,omitempty"`
 	PlayerID       string `json:"playerId,omitempty"`
 	RecoverySecret string `json:"recoverySecret,omitempty"`
-	url            string
+}
+
+// account is a local player at one server. The identity is zero if they have none there.
+type account struct {
+	identity
+	player, server string
 }
 
 // scrub readies the server's words for a log, even if it echoes a secret.
-func (who identity) scrub(s string) string {
+func (who account) scrub(s string) string {
 	for _, secret := range []string{who.Token, who.RecoverySecret} {
 		if secret != "" {
 			s = strings.ReplaceAll(s, secret, "[secret]")
@@ -64,59 +56,74 @@ func (who identity) scrub(s string) string {
 	return text.Clip(s, 300)
 }
 
-func (c *Client) path(player, file string) string {
-	// The name could come from an imported entry.
-	return filepath.Join(c.config.Dir, "player-"+filepath.Base(player)+"."+file)
+func (c *Client) playerFile(player, suffix string) string {
+	// The name could come from an imported entry, and must not lead out of the folder.
+	return filepath.Join(c.config.Dir, "player-"+filepath.Base(player)+suffix)
 }
 
-func (c *Client) lock(ctx context.Context, player, what string) (unlock func(), err error) {
+// playersWith returns the players who have a file with that suffix.
+func (c *Client) playersWith(suffix string) []string {
+	files, _ := os.ReadDir(c.config.Dir) // there is no folder until someone joins
+	var players []string
+	for _, file := range files {
+		stem, hasSuffix := strings.CutSuffix(file.Name(), suffix)
+		player, hasPrefix := strings.CutPrefix(stem, "player-")
+		if hasPrefix && hasSuffix {
+			players = append(players, player)
+		}
+	}
+	return players
+}
+
+func (c *Client) lockCredentials(ctx context.Context, player string) (unlock func(), err error) {
 	if err := os.MkdirAll(c.config.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	return disk.Lock(ctx, c.path(player, what+".lock"))
+	return disk.Lock(ctx, c.playerFile(player, ".credentials.lock"))
 }
 
-// identity returns the player's identity at the server in use. With
-// [ErrNoCredentials] it still has that server's address, if there is one.
-func (c *Client) identity(player string) (identity, error) {
-	path := c.path(player, "credentials.json")
-	stored, err := disk.Load[credentials](path)
+// loadAccount returns the player's account at the server in use.
+func (c *Client) loadAccount(player string) (account, error) {
+	path := c.playerFile(player, credentialsSuffix)
+	stored, err := disk.Load[credentialsFile](path)
 	if err != nil {
-		return identity{}, err
+		return account{}, err
 	}
 	if stored.Version > CredentialsVersion {
-		return identity{}, fmt.Errorf("%s needs a newer miniwatch", path)
+		return account{}, fmt.Errorf("%s needs a newer miniwatch", path)
 	}
-	url := cmp.Or(c.config.URL, stored.Current)
-	who := stored.Servers[url]
-	if who.url = url; who.Token == "" {
-		return who, fmt.Errorf("player %q has %w for %s; join a board or log in", player, ErrNoCredentials, cmp.Or(url, "Challenge Boards"))
+	server := cmp.Or(c.config.URL, stored.Current)
+	return account{identity: stored.Servers[server], player: player, server: server}, nil
+}
+
+// signedIn is loadAccount for a call that needs a token.
+func (c *Client) signedIn(player string) (account, error) {
+	who, err := c.loadAccount(player)
+	if err != nil {
+		return account{}, err
+	}
+	if who.Token == "" {
+		server := cmp.Or(who.server, "Challenge Boards")
+		return account{}, fmt.Errorf("player %q has %w for %s; join or create a board",
+			player, ErrNoCredentials, server)
 	}
 	return who, nil
 }
 
-// save keeps the stored fields that who lacks. The caller holds the lock.
-func (c *Client) save(player string, who identity) error {
-	path := c.path(player, "credentials.json")
+// saveAccount keeps the stored fields that who lacks. The caller holds the lock.
+func (c *Client) saveAccount(who account) error {
+	path := c.playerFile(who.player, credentialsSuffix)
 	stored, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	changed, err := json.Marshal(credentials{CredentialsVersion, who.url, map[string]identity{who.url: who}})
+	changed, err := json.Marshal(credentialsFile{
+		Version: CredentialsVersion,
+		Current: who.server,
+		Servers: map[string]identity{who.server: who.identity},
+	})
 	if err != nil {
 		return err
 	}
 	return disk.Store(path, json.RawMessage(jsondoc.Overlay(stored, changed)))
-}
-
-// Players returns the players who have credentials.
-func (c *Client) Players() []string {
-	files, _ := os.ReadDir(c.config.Dir) // none, until someone joins
-	var players []string
-	for _, file := range files {
-		if name, ok := strings.CutSuffix(file.Name(), ".credentials.json"); ok {
-			players = append(players, strings.TrimPrefix(name, "player-"))
-		}
-	}
-	return players
 }

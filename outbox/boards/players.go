@@ -2,128 +2,150 @@ package boards
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
+	"regexp"
 	"strings"
 
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox"
 )
 
-// ErrNoURL says that neither the [Config] nor the player names a server.
-var ErrNoURL = errors.New("no Boards address is known for this player")
+// DefaultPlayer is the player that "" stands for.
+const DefaultPlayer = "me"
 
-// withIdentity runs change on a player's identity, with no token if there is
-// none yet, and then releases the player's held results.
-func (c *Client) withIdentity(ctx context.Context, player string, change func(player string, who identity) error) error {
-	player, err := PlayerName(player)
-	if err != nil {
-		return err
+var (
+	// ErrNoURL says that neither the [Config] nor the player names a server.
+	ErrNoURL = fail.Usage("no Boards address is known for this player")
+	// ErrNoDisplayName says that a player must be created at the server, and was given no name to show.
+	ErrNoDisplayName = errors.New("needs a display name")
+)
+
+var (
+	playerPattern = regexp.MustCompile(`^[a-z0-9_-]{1,32}$`)
+	tokenPattern  = regexp.MustCompile(`^[[:graph:]]+$`)
+)
+
+// PlayerName checks a player's local name, and returns it in lower case.
+func PlayerName(s string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(s))
+	if name == "" {
+		return DefaultPlayer, nil
 	}
-	unlock, err := c.lock(ctx, player, "credentials")
-	if err != nil {
-		return err
+	if !playerPattern.MatchString(name) {
+		return "", fail.Usage("%.40q cannot name a player; use up to 32 of a-z, 0-9, - and _", s)
 	}
-	defer unlock()
-	who, err := c.identity(player)
-	if err != nil && !errors.Is(err, ErrNoCredentials) {
-		return err
+	return name, nil
+}
+
+// Players returns the players who have credentials.
+func (c *Client) Players() []string {
+	if c.check() != nil {
+		return nil
 	}
-	if who.url == "" {
-		return ErrNoURL
-	}
-	if err := change(player, who); err != nil {
-		return err
-	}
-	return c.queue.Release(ctx, outbox.ThisGroup, player)
+	return c.playersWith(credentialsSuffix)
 }
 
 // Login stores a player's token. It makes no request.
 func (c *Client) Login(ctx context.Context, player, token string) error {
 	token = trim(token)
-	if scheme, rest, ok := strings.Cut(token, " "); ok && strings.EqualFold(scheme, "Bearer") {
+	scheme, rest, hasScheme := strings.Cut(token, " ")
+	if hasScheme && strings.EqualFold(scheme, "Bearer") {
 		token = trim(rest)
 	}
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return errors.New("expected the token alone, as one word of ASCII")
+	if !tokenPattern.MatchString(token) {
+		return fail.New(miniwatch.Invalid, "expected the token alone, as one word of ASCII")
 	}
-	return c.withIdentity(ctx, player, func(player string, who identity) error {
+	return c.changeAccount(ctx, player, func(who account) error {
 		who.Token = token
-		return c.save(player, who)
+		return c.saveAccount(who)
 	})
 }
 
-// Join puts a player on the board that invite leads to. A player with no
-// identity at the server is first created there, under displayName.
-func (c *Client) Join(ctx context.Context, player, invite, displayName string) (Board, error) {
-	var answer struct{ Board Board }
-	if invite = trim(invite); !strings.Contains(invite, "/join/") {
-		return Board{}, errors.New("expected the whole invite link, such as https://…/join/BOARD?token=…")
-	}
-	err := c.withIdentity(ctx, player, func(player string, who identity) (err error) {
-		if who.Token == "" {
-			if displayName == "" {
-				return fmt.Errorf("player %q is new here, and needs a display name", player)
-			}
-			if who, err = c.obtain(ctx, who, "/players/bootstrap", request{DisplayName: displayName}); err != nil {
-				return err
-			}
-		}
-		// Saved before joining, so that a bad invite does not cost the identity.
-		if err := c.save(player, who); err != nil {
-			return err
-		}
-		if err := c.reserveWrite(ctx, player); err != nil {
-			return err
-		}
-		return c.call(ctx, who, http.MethodPost, "/invites/join", request{InviteLink: invite}.encode(), &answer)
-	})
-	if err == nil && answer.Board.ID == "" {
-		err = &Error{Message: "expected a board in its answer, found none"}
-	}
-	return answer.Board, err
-}
-
-// Restore trades the recovery secret that [Client.Join] kept for a new token.
-// That signs the player out on every other device, so call it only when asked to.
+// Restore trades the recovery secret of a player that this package created for
+// a new token. That signs the player out on every other device, so call it only
+// when asked to.
 func (c *Client) Restore(ctx context.Context, player string) error {
-	return c.withIdentity(ctx, player, func(player string, who identity) error {
+	return c.changeAccount(ctx, player, func(who account) error {
 		if who.RecoverySecret == "" {
-			return fmt.Errorf("player %q has no recovery secret here; log in with a token instead", player)
+			return fail.New(miniwatch.NoCredentials,
+				"player %q has no recovery secret here, as only one that was created here does; "+
+					"log in with a token instead", who.player)
 		}
 		who.Token = ""
-		who, err := c.obtain(ctx, who, "/players/restore", request{PlayerID: who.PlayerID, RecoverySecret: who.RecoverySecret})
+		body := identityRequest{PlayerID: who.PlayerID, RecoverySecret: who.RecoverySecret}
+		restored, err := c.obtainToken(ctx, who, "/players/restore", body)
 		if err != nil {
 			return err
 		}
-		return c.save(player, who)
+		return c.saveAccount(restored)
 	})
 }
 
-type request struct {
+// changeAccount runs change under the player's lock, and then releases their
+// held results. The account has no token if the player is new to the server.
+func (c *Client) changeAccount(ctx context.Context, player string, change func(account) error) error {
+	player, err := c.checkPlayer(player)
+	if err != nil {
+		return err
+	}
+	unlock, err := c.lockCredentials(ctx, player)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	who, err := c.loadAccount(player)
+	if err != nil {
+		return err
+	}
+	if who.server == "" {
+		return ErrNoURL
+	}
+	if err := change(who); err != nil {
+		return err
+	}
+	return c.queue.Release(ctx, outbox.ThisGroup, player)
+}
+
+// enrol creates the player at the server if they have no token there. It saves
+// the account at once, so that a bad invite does not cost the identity.
+func (c *Client) enrol(ctx context.Context, who account, displayName string) (account, error) {
+	if who.Token != "" {
+		return who, c.saveAccount(who) // the server becomes the player's current one
+	}
+	if displayName == "" {
+		return account{}, fmt.Errorf("player %q is new here, and %w", who.player, ErrNoDisplayName)
+	}
+	created, err := c.obtainToken(ctx, who, "/players/bootstrap", identityRequest{DisplayName: displayName})
+	if err != nil {
+		return account{}, err
+	}
+	return created, c.saveAccount(created)
+}
+
+type identityRequest struct {
 	DisplayName    string `json:"displayName,omitempty"`
-	InviteLink     string `json:"inviteLink,omitempty"`
 	PlayerID       string `json:"playerId,omitempty"`
 	RecoverySecret string `json:"recoverySecret,omitempty"`
 }
 
-func (r request) encode() json.RawMessage {
-	body, _ := json.Marshal(r) // strings always encode
-	return body
+type identityAnswer struct {
+	Player         struct{ ID string }
+	AuthToken      string
+	RecoverySecret string
 }
 
-// obtain asks a route that hands out a token.
-func (c *Client) obtain(ctx context.Context, who identity, path string, body request) (identity, error) {
-	answer := struct {
-		identity
-		Player struct{ ID string }
-	}{identity: who}
-	if err := c.call(ctx, who, http.MethodPost, path, body.encode(), &answer); err != nil {
-		return who, err
+// obtainToken asks a route that hands out a token, and returns who with it.
+func (c *Client) obtainToken(ctx context.Context, who account, path string, body identityRequest) (account, error) {
+	answer, err := post[identityAnswer](ctx, c, who, path, body)
+	if err != nil {
+		return account{}, err
 	}
-	if answer.PlayerID = answer.Player.ID; answer.Token == "" {
-		return who, &Error{Message: "expected a token in its answer, found none"}
+	if answer.AuthToken == "" {
+		return account{}, lacking("a token")
 	}
-	return answer.identity, nil
+	who.identity = identity{Token: answer.AuthToken, PlayerID: answer.Player.ID, RecoverySecret: answer.RecoverySecret}
+	return who, nil
 }

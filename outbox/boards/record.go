@@ -1,11 +1,8 @@
 package boards
 
 import (
-	"context"
 	"slices"
 
-	"github.com/miniwatch/miniwatch/internal/base/disk"
-	"github.com/miniwatch/miniwatch/outbox"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -24,126 +21,108 @@ type Run struct {
 	Days  int         `json:"days"`
 }
 
+// next returns the day after the run.
 func (r Run) next() puzzle.Date { return r.First.AddDays(r.Days) }
 
-// Solves returns how many days are solved.
-func (r Record) Solves() (n int) {
-	for _, run := range r.Runs {
-		n += run.Days
+// compare places the run before, around or after date.
+func (r Run) compare(date puzzle.Date) int {
+	switch {
+	case r.First.After(date):
+		return 1
+	case r.next().After(date):
+		return 0
+	default:
+		return -1
 	}
-	return n
+}
+
+// Solves returns how many days are solved.
+func (r Record) Solves() int {
+	days := 0
+	for _, run := range r.Runs {
+		days += run.Days
+	}
+	return days
 }
 
 // Solved reports whether the mini of date is solved.
 func (r Record) Solved(date puzzle.Date) bool {
-	_, found := slices.BinarySearchFunc(r.Runs, date, func(run Run, date puzzle.Date) int {
-		if !run.next().After(date) {
-			return -1
-		}
-		return max(run.First.Compare(date), 0)
-	})
+	_, found := slices.BinarySearchFunc(r.Runs, date, Run.compare)
 	return found
 }
 
 // Streaks returns the current and the best number of minis solved in a row. A
-// day with no mini does not break a streak, and nor does today.
+// day with no mini does not break a streak, and nor does today. A day after
+// today, which only a wrong clock can have solved, does not count. noMini may be nil.
 func (r Record) Streaks(today puzzle.Date, noMini func(puzzle.Date) bool) (current, best int) {
-	var next puzzle.Date
-	reach := func(date puzzle.Date) {
-		for ; current > 0 && date.After(next); next = next.AddDays(1) {
-			if !noMini(next) {
-				current = 0
-			}
+	var dayAfter puzzle.Date
+	for _, run := range r.runsThrough(today) {
+		if current > 0 && missesMini(dayAfter, run.First, noMini) {
+			current = 0
 		}
-	}
-	for _, run := range r.Runs {
-		reach(run.First)
-		current, next = current+run.Days, run.next()
+		current += run.Days
 		best = max(best, current)
+		dayAfter = run.next()
 	}
-	reach(today)
+	if current > 0 && missesMini(dayAfter, today, noMini) {
+		current = 0
+	}
 	return current, best
 }
 
-// with returns r and the winners among entries, which are in order of submission.
-func (r Record) with(entries []outbox.Entry[Result]) Record {
-	winners := map[string]Result{}
-	for _, entry := range entries {
-		if entry.Readable && !entry.Payload.CompletedAt.Before(winners[entry.Key].CompletedAt) {
-			winners[entry.Key] = entry.Payload
+// missesMini reports whether there was a mini from the day first up to, but not on, the day end.
+func missesMini(first, end puzzle.Date, noMini func(puzzle.Date) bool) bool {
+	for day := first; end.After(day); day = day.AddDays(1) {
+		if noMini == nil || !noMini(day) {
+			return true
 		}
 	}
-	runs := slices.Clone(r.Runs)
-	for _, result := range winners {
-		if result.CompletionType != Unsolved {
-			runs = append(runs, Run{result.PublishedOn, 1})
-		}
-		if result.CompletionType == Clean && (r.BestMs == 0 || result.ElapsedMs < r.BestMs) {
-			r.BestMs = result.ElapsedMs
-		}
-	}
-	slices.SortFunc(runs, func(a, b Run) int { return a.First.Compare(b.First) })
-	r.Runs = nil
-	for _, run := range slices.Compact(runs) {
-		if last := len(r.Runs) - 1; last >= 0 && r.Runs[last].next() == run.First {
-			r.Runs[last].Days += run.Days
-		} else {
-			r.Runs = append(r.Runs, run)
-		}
-	}
-	return r
+	return false
 }
 
-// savedRecord spares reading years of results. It is only a cache.
-type savedRecord struct {
-	Record
-	Revision int64 `json:"revision"`
-	LastID   int64 `json:"lastId"`
+func (r Record) runsThrough(today puzzle.Date) []Run {
+	i, isInRun := slices.BinarySearchFunc(r.Runs, today, Run.compare)
+	runs := slices.Clone(r.Runs[:i])
+	if isInRun {
+		runs = append(runs, runUntil(r.Runs[i].First, today.AddDays(1)))
+	}
+	return runs
 }
 
-// Record returns a player's record. It makes no request.
-func (c *Client) Record(ctx context.Context, player string) (Record, error) {
-	player, err := PlayerName(player)
-	if err != nil {
-		return Record{}, err
-	}
-	stats, err := c.queue.Stats(ctx)
-	if err != nil {
-		return Record{}, err
-	}
-	path := c.path(player, "record.json")
-	saved, _ := disk.Load[savedRecord](path)
-	if saved.Revision != stats.Revision || saved.LastID > stats.LastID {
-		saved = savedRecord{}
-	}
-	if saved.LastID == stats.LastID {
-		return saved.Record, nil
-	}
-	var entries []outbox.Entry[Result]
-	if saved.LastID != 0 {
-		entries, err = c.queue.List(ctx, outbox.Filter{States: outbox.SelectCurrent, Group: player, AfterID: saved.LastID})
-	}
-	// A day that was submitted again may undo a solve or a best time.
-	if saved.LastID == 0 || slices.ContainsFunc(entries, func(e outbox.Entry[Result]) bool { return saved.Solved(e.Payload.PublishedOn) }) {
-		saved = savedRecord{}
-		entries, err = c.standing(ctx, player)
-	}
-	if err != nil {
-		return Record{}, err
-	}
-	saved = savedRecord{saved.with(entries), stats.Revision, stats.LastID}
-	_ = disk.Store(path, saved)
-	return saved.Record, nil
+// runUntil returns the run from the day first up to, but not on, the day end.
+func runUntil(first, end puzzle.Date) Run {
+	const secondsPerDay = 24 * 60 * 60
+	seconds := end.Start().Unix() - first.Start().Unix()
+	return Run{First: first, Days: int(seconds / secondsPerDay)}
 }
 
-// standing finds a player's results by their keys, without reading anyone else's.
-func (c *Client) standing(ctx context.Context, player string) (entries []outbox.Entry[Result], err error) {
-	for _, prefix := range []string{idKey, dateKey} {
-		more, err := c.queue.List(ctx, outbox.Filter{States: outbox.SelectCurrent, KeyPrefix: prefix + player + "/"})
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, more...)
+// add marks date as solved, and joins the runs that it touches.
+func (r *Record) add(date puzzle.Date) {
+	i, isSolved := slices.BinarySearchFunc(r.Runs, date, Run.compare)
+	if isSolved {
+		return
 	}
-	return entries, nil
+	r.Runs = slices.Insert(r.Runs, i, Run{First: date, Days: 1})
+	r.joinWithNext(i)
+	r.joinWithNext(i - 1)
+}
+
+func (r *Record) joinWithNext(i int) {
+	hasNext := i >= 0 && i+1 < len(r.Runs)
+	if hasNext && r.Runs[i].next() == r.Runs[i+1].First {
+		r.Runs[i].Days += r.Runs[i+1].Days
+		r.Runs = slices.Delete(r.Runs, i+1, i+2)
+	}
+}
+
+// remove marks date as not solved, and splits its run.
+func (r *Record) remove(date puzzle.Date) {
+	i, isSolved := slices.BinarySearchFunc(r.Runs, date, Run.compare)
+	if !isSolved {
+		return
+	}
+	run := r.Runs[i]
+	parts := []Run{runUntil(run.First, date), runUntil(date.AddDays(1), run.next())}
+	parts = slices.DeleteFunc(parts, func(part Run) bool { return part.Days == 0 })
+	r.Runs = slices.Replace(r.Runs, i, i+1, parts...)
 }

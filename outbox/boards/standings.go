@@ -2,13 +2,19 @@ package boards
 
 import (
 	"context"
-	"net/http"
+	"encoding/json"
+	"fmt"
 	"net/url"
 	"time"
 
-	"github.com/miniwatch/miniwatch/internal/base/disk"
+	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/fail"
+	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
+
+// ErrNoStandings says that no standings are stored for a player at the server in use.
+var ErrNoStandings = fail.New(miniwatch.NotFound, "no standings are stored")
 
 // Standings are a player's boards at one time.
 type Standings struct {
@@ -18,76 +24,83 @@ type Standings struct {
 	Boards    []Board     `json:"boards"`
 }
 
-// Board is a leaderboard.
-type Board struct {
-	ID          string `json:"id"`
-	Name        string `json:"name"`
-	PlayerCount int    `json:"playerCount"`
-	RankingMode string `json:"rankingMode"`
-	MyWeekly    Score  `json:"myWeekly"`
-	Weekly      []Row  `json:"weekly,omitempty"`
-	Lifetime    []Row  `json:"lifetime,omitempty"`
-}
-
-// Score is a rank and its figures. Times are the server's display text, such as "1:31".
-type Score struct {
-	Rank        int    `json:"rank"`
-	OutOf       int    `json:"outOf,omitempty"`
-	CleanSolves int    `json:"cleanSolves"`
-	AvgClean    string `json:"avgClean"`
-	BestClean   string `json:"bestClean"`
-	TotalClean  string `json:"totalClean"`
-}
-
-// Row is one player's line on a board.
-type Row struct {
-	Score
-	Player struct {
-		DisplayName string `json:"displayName"`
-		IsMe        bool   `json:"isMe"`
-	} `json:"player"`
-}
-
-// Standings asks the server for a player's standings, and stores them.
+// Standings asks the server for a player's standings, and stores them. After a
+// 429 or a Retry-After it makes no request until that wait is over, and returns
+// an [Error] with RetryAt.
 func (c *Client) Standings(ctx context.Context, player string) (Standings, error) {
-	player, err := PlayerName(player)
+	player, err := c.checkPlayer(player)
 	if err != nil {
 		return Standings{}, err
 	}
-	who, err := c.identity(player)
+	who, err := c.signedIn(player)
 	if err != nil {
 		return Standings{}, err
 	}
+	if err := c.checkWait(ctx, player); err != nil {
+		return Standings{}, err
+	}
+
 	now := c.config.Now().UTC()
-	var list struct{ Boards []Board }
-	if err := c.call(ctx, who, http.MethodGet, "/boards", nil, &list); err != nil {
+	boards, err := c.fetchBoards(ctx, who)
+	if err != nil {
 		return Standings{}, err
-	}
-	if list.Boards == nil {
-		return Standings{}, &Error{Message: "expected a list of boards in its answer, found none"}
-	}
-	for i := range list.Boards {
-		var detail struct{ Weekly, Lifetime []Row }
-		if err := c.call(ctx, who, http.MethodGet, "/boards/"+url.PathEscape(list.Boards[i].ID), nil, &detail); err != nil {
-			return Standings{}, err
-		}
-		list.Boards[i].Weekly, list.Boards[i].Lifetime = detail.Weekly, detail.Lifetime
 	}
 	// The server does not say which week it means.
-	standings := Standings{Week: puzzle.DateOf(now).Monday(), FetchedAt: now, Boards: list.Boards}
-	return standings, disk.Store(c.path(player, "standings.json"), storedStandings{who.url, standings})
+	standings := Standings{Week: puzzle.DateOf(now).Monday(), FetchedAt: now, Boards: boards}
+	c.cache.excuse(c.cache.write(ctx, func(conn *sqlite.Conn) error { return saveStandings(conn, who, standings) }))
+	return standings, nil
 }
 
-type storedStandings struct {
-	Server string `json:"server"`
-	Standings
+func (c *Client) fetchBoards(ctx context.Context, who account) ([]Board, error) {
+	list, err := get[struct{ Boards []Board }](ctx, c, who, "/boards")
+	if err != nil {
+		return nil, err
+	}
+	if list.Boards == nil {
+		return nil, lacking("a list of boards")
+	}
+	for i, board := range list.Boards {
+		detail, err := get[struct{ Weekly, Lifetime []Row }](ctx, c, who, "/boards/"+url.PathEscape(board.ID))
+		if err != nil {
+			return nil, err
+		}
+		list.Boards[i].Weekly = detail.Weekly
+		list.Boards[i].Lifetime = detail.Lifetime
+	}
+	return list.Boards, nil
 }
 
-// StoredStandings returns a player's last standings from the server in use, if
-// there are any. It makes no request.
-func (c *Client) StoredStandings(player string) (Standings, bool) {
-	player, _ = PlayerName(player)
-	who, _ := c.identity(player)
-	stored, err := disk.Load[storedStandings](c.path(player, "standings.json"))
-	return stored.Standings, err == nil && stored.Server != "" && stored.Server == who.url
+func saveStandings(conn *sqlite.Conn, who account, standings Standings) error {
+	doc, err := json.Marshal(standings)
+	if err != nil {
+		return err
+	}
+	return conn.Exec("REPLACE INTO standings (player, server, doc) VALUES (?, ?, ?)", who.player, who.server, doc)
+}
+
+// StoredStandings returns a player's last standings from the server in use, or
+// [ErrNoStandings]. It makes no request.
+func (c *Client) StoredStandings(ctx context.Context, player string) (Standings, error) {
+	player, err := c.checkPlayer(player)
+	if err != nil {
+		return Standings{}, err
+	}
+	who, err := c.loadAccount(player)
+	if err != nil {
+		return Standings{}, err
+	}
+	var standings Standings
+	var found bool
+	err = c.cache.read(ctx, func(conn *sqlite.Conn) error {
+		row := conn.Row("SELECT doc FROM standings WHERE player = ? AND server = ?", who.player, who.server)
+		found, err = c.cache.scanJSON(row, &standings)
+		return err
+	})
+	if err != nil {
+		return Standings{}, err
+	}
+	if !found {
+		return Standings{}, fmt.Errorf("%w for player %q", ErrNoStandings, player)
+	}
+	return standings, nil
 }
