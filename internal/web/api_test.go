@@ -1,77 +1,20 @@
 package web
 
 import (
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/miniwatch/miniwatch/canary"
+	"github.com/miniwatch/miniwatch/canary/evidence"
 	"github.com/miniwatch/miniwatch/fixtures"
 	"github.com/miniwatch/miniwatch/internal/app"
-	"github.com/miniwatch/miniwatch/internal/app/apptest"
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
-type site struct {
-	*apptest.World
-	t     *testing.T
-	clock *Clock
-	app   *app.App
-	url   string
-}
-
-func serve(t *testing.T, config Config) *site {
-	s := &site{t: t, clock: NewClock(RecordedAt)}
-	s.World = apptest.New(t, s.clock.Now)
-	metrics := NewMetrics()
-	s.Config.Transport = metrics.Count(s.Config.Transport)
-	s.app = s.Open(t)
-	t.Cleanup(Must(s.app.DataDir.Claim(t.Context())))
-	server := httptest.NewServer(Must(New(s.app, metrics, config)))
-	t.Cleanup(server.Close)
-	s.url = server.URL
-	return s
-}
-
-// call makes a request such as "GET /", with headers such as "Host: x", and checks its status.
-func (s *site) call(status int, route, body string, headers ...string) (string, http.Header) {
-	s.t.Helper()
-	method, path, _ := strings.Cut(route, " ")
-	req := Must(http.NewRequest(method, s.url+path, strings.NewReader(body)))
-	for _, header := range headers {
-		name, value, _ := strings.Cut(header, ": ")
-		if req.Header.Set(name, value); name == "Host" {
-			req.Host = value
-		}
-	}
-	resp, err := http.DefaultClient.Do(req)
-	OK(s.t, err)
-	defer resp.Body.Close()
-	answer := string(Must(io.ReadAll(resp.Body)))
-	if resp.StatusCode != status {
-		s.t.Errorf("%s %q: status %d, want %d: %s", route, headers, resp.StatusCode, status, answer)
-	}
-	return answer, resp.Header
-}
-
-func (s *site) get(path string) string {
-	s.t.Helper()
-	body, _ := s.call(200, "GET "+path, "")
-	return body
-}
-
-func (s *site) solve(daysAgo int) string {
-	day := s.clock.Now().AddDate(0, 0, -daysAgo)
-	return apptest.Body(day, day, 91000)
-}
-
 func TestErrors(t *testing.T) {
+	t.Parallel()
 	s := serve(t, Config{})
 	s.Site.Publish(s.clock.Now(), fixtures.Awkward()["pack"])
 	s.Site.Publish(Time("2026-12-01T00:00:00Z"), fixtures.Awkward()["barred"])
@@ -86,10 +29,21 @@ func TestErrors(t *testing.T) {
 		{"GET /v1/puzzles/today", "", 403, "withheld"},
 		{"GET /v1/puzzles/2026-12-16", "", 404, "not_found"},
 		{"GET /v1/puzzles/2026-12-01?format=puz", "", 422, "unsupported"},
+		{"GET /v1/puzzles/2026-12-01?format=pdf", "", 400, "usage"},
 		{"GET /v1/months/2026-10", "", 503, "unreachable"},
 		{"GET /v1/months/2026-09", "", 502, "markup"},
+		{"GET /v1/registry?since=soon", "", 400, "usage"},
+		{"GET /v1/registry?format=xml", "", 400, "usage"},
+		{"GET /v1/registry/2025-01-01", "", 404, "not_found"},
+		{"GET /v1/canary/runs?limit=1001", "", 400, "usage"},
+		{"GET /v1/canary/runs?watch=weather", "", 400, "usage"},
+		{"POST /v1/canary/runs?watch=weather", "", 400, "usage"},
+		{"GET /v1/canary/runs/NOSUCHRUN", "", 404, "not_found"},
+		{"GET /v1/outbox?limit=0", "", 400, "usage"},
+		{"GET /v1/outbox?after=-1", "", 400, "usage"},
 		{"GET /v1/standings", "", 404, "no_credentials"},
 		{"GET /v1/nothing", "", 404, "not_found"},
+		{"GET /nothing", "", 404, "not_found"},
 		{"GET /v1/results", "", 405, "method"},
 		{"POST /v1/results", "{", 400, "invalid"},
 		{"POST /v1/results?player=../x", s.solve(1), 400, "usage"},
@@ -102,6 +56,7 @@ func TestErrors(t *testing.T) {
 }
 
 func TestPuzzleFormatsAndETags(t *testing.T) {
+	t.Parallel()
 	s := serve(t, Config{})
 	want := Must(puzzle.Decode([]byte(s.get("/v1/puzzles/today"))))
 	for _, format := range []string{"json", "puz", "IPUZ"} {
@@ -110,6 +65,7 @@ func TestPuzzleFormatsAndETags(t *testing.T) {
 		Equal(t, format, Must(puzzle.Decode([]byte(body))), want)
 		s.call(304, route, "", "If-None-Match: W/"+header.Get("ETag"))
 	}
+
 	_, fresh := s.call(200, "GET /v1/puzzles/newest", "")
 	s.clock.Advance(2 * time.Hour)
 	s.Site.Break(fixtures.Refusal())
@@ -118,50 +74,73 @@ func TestPuzzleFormatsAndETags(t *testing.T) {
 	s.get("/healthz")
 }
 
-func TestGuardsWithoutAToken(t *testing.T) {
+func TestRegistry(t *testing.T) {
+	t.Parallel()
 	s := serve(t, Config{})
-	s.call(200, "GET /v1/status", "", "Host: LOCALHOST:1")
-	s.call(200, "GET /v1/status", "", "Host: [::1]:8617")
-	s.call(403, "GET /v1/status", "", "Host: localhost.example.org")
-	s.call(403, "POST /v1/results", s.solve(0), "Origin: http://example.org")
-	s.call(403, "POST /run", "", "Sec-Fetch-Site: same-site")
-	s.call(200, "POST /v1/canary/runs", "", "Origin: "+s.url)
-	_, header := s.call(429, "POST /v1/canary/runs", "")
-	Equal(t, "Retry-After", header.Get("Retry-After"), "60")
-	Equal(t, "requests to Crosshare", len(s.Site.TakeRequests()), 3)
+	s.check(canary.CrosshareWatch) // which reads this month and the last
+	s.Site.TakeRequests()
+	days := func(query string) int {
+		return len(Decode[app.RegistryEntries]([]byte(s.get("/v1/registry" + query))).Entries)
+	}
+
+	Equal(t, "all days", days(""), 45)
+	Equal(t, "days since December", days("?since=2026-12"), 15)
+	for _, name := range []string{"2026-12-03", "madeUpMiniOf20261203"} {
+		Contains(t, s.get("/v1/registry/"+name), `{"date":"2026-12-03","id":"madeUpMiniOf20261203"`)
+	}
+	csv := s.get("/v1/registry?format=CSV&since=2026-12")
+	Contains(t, csv, "date,id,firstSeenAt,formerIds\n2026-12-01,madeUpMiniOf20261201,")
+	sql := s.get("/v1/registry?format=sql&since=2026-12")
+	Contains(t, sql, "CREATE TABLE", "'madeUpMiniOf20261215'")
+	lacks(t, sql, "2026-11-30")
+	Equal(t, "requests to Crosshare", len(s.Site.TakeRequests()), 0)
 }
 
-func TestGuardsWithAToken(t *testing.T) {
-	s := serve(t, Config{Token: "sesame"})
-	for _, path := range []string{"/", "/metrics", "/v1/status", "/puzzles/today", "/nothing"} {
-		s.call(401, "GET "+path, "")
-		s.call(401, "GET "+path, "", "Authorization: Bearer sesam")
+func TestRunsOfEachWatch(t *testing.T) {
+	t.Parallel()
+	s := serve(t, Config{})
+	s.call(200, "POST /v1/canary/runs", "")
+	answer, _ := s.call(200, "POST /v1/canary/runs?watch=boards", "")
+	ofBoards := Decode[canary.Run]([]byte(answer))
+	watchesIn := func(query string) (names []string) {
+		for _, run := range Decode[app.RunList]([]byte(s.get("/v1/canary/runs" + query))).Runs {
+			names = append(names, run.Watch)
+		}
+		return names
 	}
-	s.call(200, "GET /healthz", "", "Host: example.org")
-	s.call(200, "GET /v1/status", "", "Authorization: bearer sesame", "Host: example.org")
-	s.call(200, "GET /", "", "Authorization: Basic OnNlc2FtZQ==")
-	s.call(403, "POST /v1/outbox/flush", "", "Authorization: Bearer sesame", "Origin: http://example.org")
+
+	Equal(t, "all", watchesIn(""), []string{"boards", "crosshare"})
+	Equal(t, "one watch", watchesIn("?watch=crosshare"), []string{"crosshare"})
+	Equal(t, "the latest", watchesIn("?limit=1"), []string{"boards"})
+	Contains(t, s.get("/v1/canary/runs/"+ofBoards.ID), `"headline":"Challenge Boards is healthy"`)
 }
 
-func TestMinimumClient(t *testing.T) {
-	s := serve(t, Config{MinClient: "1.4.3"})
-	for _, client := range []string{"", "ios/1.4.2", "9.0.0", "ios/v9.0.0", "ios/9.0.0-rc.1", "ios/9.0"} {
-		body, _ := s.call(426, "GET /v1/widget", "", "X-Crosscue-Client: "+client)
-		Contains(t, body, `"code":"client_too_old"`)
+func TestEvidenceGivesTheVerdictAgain(t *testing.T) {
+	t.Parallel()
+	s := serve(t, Config{})
+	formerPass := s.check("")
+	s.check("")
+	first := s.breakTheApp()
+	second := s.check("")
+
+	for _, runs := range []string{"/v1/canary/runs/", "/runs/"} {
+		_, header := s.call(302, "GET "+runs+second.ID+"/evidence", "")
+		Equal(t, "a repeat leads to", header.Get("Location"), runs+first.ID+"/evidence")
+		s.call(404, "GET "+runs+formerPass.ID+"/evidence", "")
 	}
-	for _, client := range []string{"ios/1.4.3", "ios/1.10.0/extra"} {
-		s.call(200, "GET /v1/widget", "", "X-Crosscue-Client: "+client)
-	}
-	for _, path := range []string{"/", "/healthz", "/metrics"} {
-		s.get(path)
-	}
+	har, header := s.call(200, "GET /v1/canary/runs/"+first.ID+"/evidence", "")
+	Equal(t, "the file", header.Get("Content-Disposition"), "attachment; filename=run.har")
+	replayed := Must(s.app.Watches.Replay(t.Context(), Must(evidence.Read(strings.NewReader(har)))))
+	Equal(t, "the replay", replayed.Diagnosis(), first.Diagnosis())
 }
 
 func TestWidgetAndStatusPageUseOnlyWhatIsStored(t *testing.T) {
+	t.Parallel()
 	s := serve(t, Config{})
 	s.Site.Skip(s.clock.Now().AddDate(0, 0, -2))
 	s.call(202, "POST /v1/results", "["+s.solve(1)+","+s.solve(3)+"]")
-	Contains(t, s.get("/v1/widget"), `{"version":1,"streak":{"current":1,"best":1},"today":null,"leaderboard":null,"freshness":{"stale":true`)
+	Contains(t, s.get("/v1/widget"),
+		`{"version":1,"streak":{"current":1,"best":1},"today":null,"leaderboard":null,"freshness":{"stale":true`)
 	s.get("/")
 	Equal(t, "requests", len(s.Site.TakeRequests())+len(s.Boards.TakeRequests()), 0)
 
@@ -169,22 +148,6 @@ func TestWidgetAndStatusPageUseOnlyWhatIsStored(t *testing.T) {
 	Contains(t, s.get("/v1/widget"), `"current":2`, `"route":"/solve/madeUpMiniOf20261215","status":"new"`)
 	s.call(202, "POST /v1/results", s.solve(0))
 	Contains(t, s.get("/v1/widget"), `"current":3`, `"status":"solved"`)
-	s.clock.Advance(24 * time.Hour)
+	s.clock.Advance(day)
 	Contains(t, s.get("/v1/widget"), `"current":3`, `"today":null`)
-}
-
-func TestMetrics(t *testing.T) {
-	s := serve(t, Config{})
-	s.Site.SetMarkup(fixtures.PageChanged)
-	s.call(200, "POST /v1/canary/runs", "")
-	s.call(202, "POST /v1/results", s.solve(0))
-	s.clock.Advance(time.Minute)
-	metrics := s.get("/metrics")
-	Contains(t, metrics, `miniwatch_canary_health{health="degraded"} 1`, `miniwatch_canary_failure{kind="markup"} 1`,
-		`miniwatch_upstream_requests_total{code="200",service="crosshare"} 3`, `miniwatch_canary_stage_duration_seconds{stage="export"}`,
-		`miniwatch_outbox_entries{queue="results",state="queued"} 1`, `miniwatch_outbox_oldest_age_seconds{queue="results"} 60`)
-	rules := Must(os.ReadFile(filepath.Join(Root(), "docs", "deploy", "alerts.yml")))
-	for _, name := range regexp.MustCompile(`miniwatch_\w+`).FindAllString(string(rules), -1) {
-		Contains(t, metrics, "# TYPE "+name+" ")
-	}
 }

@@ -6,73 +6,138 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
-func (s *server) guard(next http.Handler) http.Handler {
-	crossOrigin := http.NewCrossOriginProtection()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		var err error
-		switch {
-		case s.config.Token == "" && !isLoopback(r.Host): // DNS rebinding
-			err = fail.New(miniwatch.Forbidden, "with no API token, the daemon answers only to localhost; set --api-token to use another name")
-		case crossOrigin.Check(r) != nil:
-			err = fail.New(miniwatch.Forbidden, "writes from another origin are refused")
-		case s.config.Token != "" && r.URL.Path != "/healthz" && !s.hasToken(r):
-			// Basic makes a browser ask for the token, as the password.
-			w.Header()["Www-Authenticate"] = []string{`Basic realm="miniwatch"`, "Bearer"}
-			err = fail.New(miniwatch.NoToken, "send the API token as Authorization: Bearer, or as the password in a browser")
-		case s.config.MinClient != "" && strings.HasPrefix(r.URL.Path, "/v1/") && !s.isNewEnough(r.Header.Get("X-Crosscue-Client")):
-			err = fail.New(miniwatch.ClientTooOld, "send X-Crosscue-Client as platform/X.Y.Z, with version %s or later", s.config.MinClient)
-		default:
-			next.ServeHTTP(w, r)
-			return
-		}
-		s.failJSON(w, r, err)
-	})
+// access says who may call a route of a daemon that has an API token.
+type access int
+
+const (
+	private access = iota // the holder of the API token
+	shared                // also the holder of the read token
+	public                // anyone
+)
+
+var (
+	errNoToken = fail.New(miniwatch.NoToken,
+		"send the API token as Authorization: Bearer, or as the password in a browser")
+	errNoReadToken = fail.New(miniwatch.NoToken, "send the read token as Authorization: Bearer")
+	errReadOnly    = fail.New(miniwatch.Forbidden,
+		"the read token opens only the registry and the metrics; this needs the API token")
+	errOtherHost = fail.New(miniwatch.Forbidden,
+		"with no API token, the daemon answers only to localhost; set --api-token to use another name")
+	errOtherOrigin = fail.New(miniwatch.Forbidden, "writes from another origin are refused")
+)
+
+// guard decides which requests reach a handler.
+type guard struct {
+	apiToken    token
+	readToken   token
+	minClient   version // nil lets any client in
+	crossOrigin *http.CrossOriginProtection
 }
+
+func newGuard(config Config) (*guard, error) {
+	if config.ReadToken != "" && config.ReadToken == config.Token {
+		return nil, fail.Usage("--read-token is the same as --api-token, so it would open everything; choose another")
+	}
+	minClient := parseVersion(config.MinClient)
+	if config.MinClient != "" && minClient == nil {
+		return nil, fail.Usage("the minimum client %q must be a bare version, such as 1.4.3", config.MinClient)
+	}
+	return &guard{
+		apiToken:    token(config.Token),
+		readToken:   token(config.ReadToken),
+		minClient:   minClient,
+		crossOrigin: http.NewCrossOriginProtection(),
+	}, nil
+}
+
+// admit returns why a request is refused, or nil.
+func (g *guard) admit(r *http.Request, route access) error {
+	// A reader is another server. It may know us by any name, and it is no version of the app.
+	if route == shared && g.readToken.isSentWith(r) {
+		return nil
+	}
+	if err := g.checkHost(r, route); err != nil {
+		return err
+	}
+	if g.crossOrigin.Check(r) != nil {
+		return errOtherOrigin
+	}
+	if err := g.checkToken(r, route); err != nil {
+		return err
+	}
+	return g.checkClient(r)
+}
+
+// checkHost keeps a web page from reaching an unguarded daemon by pointing a name of its own at loopback.
+func (g *guard) checkHost(r *http.Request, route access) error {
+	switch {
+	case g.apiToken.isSet(), isLoopback(r.Host):
+		return nil
+	case route == shared && g.readToken.isSet():
+		return errNoReadToken
+	default:
+		return errOtherHost
+	}
+}
+
+func (g *guard) checkToken(r *http.Request, route access) error {
+	switch {
+	case route == public, !g.apiToken.isSet(), g.apiToken.isSentWith(r):
+		return nil
+	case g.readToken.isSentWith(r):
+		return errReadOnly
+	default:
+		return errNoToken
+	}
+}
+
+func (g *guard) checkClient(r *http.Request) error {
+	if g.minClient == nil || !isVersioned(r) || clientVersion(r).isAtLeast(g.minClient) {
+		return nil
+	}
+	return fail.New(miniwatch.ClientTooOld,
+		"send X-Crosscue-Client as platform/X.Y.Z, with version %s or later", g.minClient)
+}
+
+// isVersioned reports whether a request is for the JSON API.
+func isVersioned(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/v1/") }
 
 func isLoopback(hostPort string) bool {
 	host := (&url.URL{Host: hostPort}).Hostname()
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback()
+	address, err := netip.ParseAddr(host)
+	if err != nil {
+		return strings.EqualFold(host, "localhost")
 	}
-	return strings.EqualFold(host, "localhost")
+	return address.IsLoopback()
 }
 
-func (s *server) hasToken(r *http.Request) bool {
-	_, given, _ := r.BasicAuth()
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		given = strings.TrimSpace(token)
+// token is a secret, or "" if none was set.
+type token string
+
+func (t token) isSet() bool { return t != "" }
+
+func (t token) isSentWith(r *http.Request) bool {
+	if !t.isSet() {
+		return false
 	}
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(s.config.Token))
+	// Digests are compared, so that the time taken does not give away the length either.
+	got := sha256.Sum256([]byte(sentToken(r)))
+	want := sha256.Sum256([]byte(t))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
-type version []uint64
-
-// parseVersion reads a bare X.Y.Z.
-func parseVersion(s string) (v version, ok bool) {
-	for part := range strings.SplitSeq(s, ".") {
-		n, err := strconv.ParseUint(part, 10, 64)
-		if err != nil {
-			return nil, false
-		}
-		v = append(v, n)
+// sentToken returns a bearer token, or the password that a browser sends.
+func sentToken(r *http.Request) string {
+	scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(bearer)
 	}
-	return v, len(v) == 3
-}
-
-// isNewEnough reads the header as Challenge Boards does.
-func (s *server) isNewEnough(header string) bool {
-	_, rest, _ := strings.Cut(header, "/")
-	number, _, _ := strings.Cut(rest, "/")
-	v, ok := parseVersion(number)
-	return ok && slices.Compare(v, s.minClient) >= 0
+	_, password, _ := r.BasicAuth()
+	return password
 }
