@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
@@ -26,11 +25,6 @@ func (w writer) stamp(rows []*row) error {
 	var last int64
 	if err := w.Row("SELECT coalesce(max(stamp), 0) FROM entries").Scan(&last); err != nil {
 		return err
-	}
-	// Only an edited backup brings a stamp with no room after it. Then the clock alone has to do.
-	const room = 1 << 48
-	if last > math.MaxInt64-room {
-		last = 0
 	}
 	for _, r := range rows {
 		last = sqlite.NextStamp(last)

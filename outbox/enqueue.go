@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"path/filepath"
 	"time"
 	"unicode/utf8"
 
@@ -61,7 +60,7 @@ func (q *Queue[T]) EnqueueAll(ctx context.Context, messages iter.Seq2[Message[T]
 	if messages == nil {
 		return nil, fail.Usage("outbox: the sequence of messages is nil")
 	}
-	waiting := &spool{dir: filepath.Dir(q.store.db.Path())}
+	waiting := &spool{store: q.store.db.Path()}
 	defer waiting.close()
 	for message, err := range messages {
 		if err != nil {

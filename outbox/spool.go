@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
 
 // spool keeps rows in order: the last page of them in memory, and those before in a temporary file.
 type spool struct {
-	dir  string
-	last page
+	store string // the path of the store, beside which the file is made
+	last  page
 
 	file    *os.File
 	encoder *gob.Encoder
@@ -27,29 +27,28 @@ func (s *spool) add(r *row) error {
 	if !s.last.isFull() {
 		return nil
 	}
-	if err := s.writePage(); err != nil {
-		return fail.New(miniwatch.Storage,
-			"cannot keep the messages in a temporary file (%w); check that %s is writable and has room", err, s.dir)
-	}
-	return nil
-}
-
-func (s *spool) writePage() error {
 	if s.file == nil {
-		file, err := os.CreateTemp(s.dir, ".outbox-spool-*")
-		if err != nil {
-			return err
+		if err := s.createFile(); err != nil {
+			return &miniwatch.StorageError{Path: s.store, Cause: miniwatch.Unwritable, Err: err}
 		}
-		// With no name, a kill leaves nothing behind. Windows refuses this, and close removes it there.
-		_ = os.Remove(file.Name())
-		s.file = file
-		s.encoder = gob.NewEncoder(file)
 	}
 	if err := s.encoder.Encode(s.last.rows); err != nil {
-		return err
+		return &miniwatch.StorageError{Path: s.store, Cause: miniwatch.DiskFull, Err: err}
 	}
 	s.pages++
 	s.last = page{}
+	return nil
+}
+
+func (s *spool) createFile() error {
+	file, err := os.CreateTemp(filepath.Dir(s.store), ".outbox-spool-*")
+	if err != nil {
+		return err
+	}
+	// With no name, a kill leaves nothing behind. Windows refuses this, and close removes it there.
+	_ = os.Remove(file.Name())
+	s.file = file
+	s.encoder = gob.NewEncoder(file)
 	return nil
 }
 

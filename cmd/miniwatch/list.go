@@ -3,12 +3,14 @@ package main
 import (
 	"fmt"
 
+	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
 type listCmd struct {
 	Month words `arg:"" optional:"" help:"YYYY-MM. The default is this month."`
 	offlineFlag
+	playerFlag
 }
 
 func (listCmd) Help() string { return examples("list", "list 2026-11 --offline") }
@@ -18,26 +20,36 @@ func (cmd listCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	listing, err := a.Puzzles.Listing(c.ctx, cmd.Month.String(), cmd.mode())
+	month, err := a.Results.Month(c.ctx, cmd.Player, cmd.Month.String(), cmd.mode())
 	if err != nil {
 		return err
 	}
-	c.noteStale(listing.Freshness)
-	return report(c, listing, func(p printer) {
-		if len(listing.Entries) == 0 {
-			p.line("Crosshare lists no minis in %s.", listing.Month)
-			return
+	c.noteStale(month.Freshness)
+	if month.SolvesError != nil {
+		note("what is solved cannot be shown: %s", month.SolvesError.Message)
+	}
+	return report(c, month, func(p printer) { drawMonth(p, month) })
+}
+
+func drawMonth(p printer, month app.PlayerMonth) {
+	if len(month.Entries) == 0 {
+		p.line("Crosshare lists no minis in %s.", month.Month)
+		return
+	}
+	p.row("DATE", "ID", "SIZE", "SAVED", "SOLVED", "AUTHOR", "TITLE")
+	for _, day := range month.Entries {
+		size := "?"
+		if day.Width != 0 {
+			size = fmt.Sprint(day.Width, "×", day.Height)
 		}
-		p.row("DATE", "ID", "SIZE", "SAVED", "AUTHOR", "TITLE")
-		for _, e := range listing.Entries {
-			size, saved := "?", ""
-			if e.Width != 0 {
-				size = fmt.Sprint(e.Width, "×", e.Height)
-			}
-			if e.Saved {
-				saved = "yes"
-			}
-			p.row(e.Date.String(), e.ID, size, saved, text.Clip(e.Author, 24), text.Clip(e.Title, 50))
+		saved := ""
+		if day.Saved {
+			saved = "yes"
 		}
-	})
+		solved := ""
+		if day.Solved != nil {
+			solved = describeSolve(day.Solved.ElapsedMs, day.Solved.Completion)
+		}
+		p.row(day.Date.String(), day.ID, size, saved, solved, text.Clip(day.Author, 24), text.Clip(day.Title, 50))
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/miniwatch/miniwatch/internal/app"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/internal/watch"
+	"github.com/miniwatch/miniwatch/outbox"
+	"github.com/miniwatch/miniwatch/scraper/archive"
 )
 
 type statusCmd struct{ playerFlag }
@@ -18,16 +20,16 @@ func (cmd statusCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
-	status, err := a.Status.Read(c.ctx, cmd.Player)
+	status, err := a.Status.ReadKnown(c.ctx, cmd.Player)
 	if err != nil {
 		return err
 	}
 	return report(c, status, func(p printer) { drawStatus(p, status, a.Now()) })
 }
 
-func drawStatus(p printer, status app.Status, now time.Time) {
+func drawStatus(p printer, status app.KnownStatus, now time.Time) {
 	for _, watched := range status.Watches {
-		drawWatch(p, watched, now)
+		drawWatch(p, watched.Status, now)
 		p.line("")
 	}
 	daemon := "not running"
@@ -35,8 +37,7 @@ func drawStatus(p printer, status app.Status, now time.Time) {
 		daemon = "running"
 	}
 	p.row("daemon", daemon)
-	drawStores(p, status)
-	p.row("housekeeping", describeTime(status.Housekeeping.LastRunAt, now))
+	drawStores(p, status, now)
 
 	if len(status.Warnings) > 0 {
 		p.line("")
@@ -62,29 +63,37 @@ func drawWatch(p printer, watched watch.Status, now time.Time) {
 }
 
 // drawStores shows no figures for a store that could not be read, since zeros would be untrue.
-func drawStores(p printer, status app.Status) {
+func drawStores(p printer, status app.KnownStatus, now time.Time) {
 	const unknown = "cannot be read; see below"
-	archive, results, solves := unknown, unknown, unknown
-	if status.CanRead("archive.db") {
-		archive = describeArchive(status)
+	if status.Archive == nil {
+		p.row("archive", unknown)
+	} else {
+		p.row("archive", describeArchive(*status.Archive))
 	}
-	if status.CanRead("outbox.db") {
-		counts := status.Outbox
-		results = fmt.Sprintf("%d queued, %d held, %d rejected, %d delivered",
-			counts.Queued, counts.Held, counts.Rejected, counts.Delivered)
-		solves = describeSolver(status.Solver)
+	if status.Outbox == nil {
+		p.row("outbox", unknown)
+	} else {
+		p.row("outbox", describeOutbox(status.Outbox.Stats))
+		p.row("player "+status.Solver.Player, describeSolver(*status.Solver))
 	}
-	p.row("archive", archive)
-	p.row("outbox", results)
-	p.row("player "+status.Solver.Player, solves)
+	if status.Housekeeping == nil {
+		p.row("housekeeping", unknown)
+	} else {
+		p.row("housekeeping", describeTime(status.Housekeeping.LastRunAt, now))
+	}
 }
 
-func describeArchive(status app.Status) string {
-	stored := text.Count(status.Archive.Puzzles, "puzzle")
-	if !status.Archive.Newest.IsZero() {
-		stored += ", the newest from " + status.Archive.Newest.String()
+func describeArchive(summary archive.Summary) string {
+	stored := text.Count(summary.Puzzles, "puzzle")
+	if !summary.Newest.IsZero() {
+		stored += ", the newest from " + summary.Newest.String()
 	}
 	return stored
+}
+
+func describeOutbox(counts outbox.Stats) string {
+	return fmt.Sprintf("%d queued, %d held, %d rejected, %d delivered",
+		counts.Queued, counts.Held, counts.Rejected, counts.Delivered)
 }
 
 func describeSolver(solver app.Solver) string {

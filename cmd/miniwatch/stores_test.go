@@ -57,6 +57,7 @@ func theRestWorks(t *testing.T, w *world, damaged string) {
 	if damaged != "archive.db" {
 		Contains(t, status, "1 puzzle")
 		w.run(t, 0, "show", "--offline")
+		Contains(t, string(w.run(t, 0, "list", "--offline")), fixtures.Daily(time.Now()).ID)
 	}
 	if damaged != "outbox.db" {
 		Contains(t, status, "1 queued")
@@ -73,7 +74,11 @@ func theRestWorks(t *testing.T, w *world, damaged string) {
 	}
 
 	w.site.SetMarkup(fixtures.TagReordered)
-	Contains(t, string(w.run(t, 1, "canary", "--json")), `"action":"opened"`, damaged+" is damaged")
+	checked := string(w.run(t, 1, "canary", "--json"))
+	Contains(t, checked, `"action":"opened"`)
+	if damaged != "boards.db" { // the one store that a check does not use
+		Contains(t, checked, damaged+" is damaged")
+	}
 
 	w.site.SetMarkup(0)
 	daemon := w.start(t, "serve")

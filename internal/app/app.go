@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -99,6 +100,20 @@ func New(config Config) (*App, error) {
 		Now:         config.Now,
 		Logger:      config.Logger,
 	}, nil
+}
+
+// CheckStores opens each store and reads from it. It returns an error for each
+// that fails, or that is no longer at its path.
+func (a *App) CheckStores(ctx context.Context) []error {
+	faults := a.DataDir.check(ctx)
+	client, err := a.Results.Boards(ctx)
+	if err != nil {
+		return faults // the outbox failed, and is among them
+	}
+	if err := client.Ping(ctx); err != nil {
+		faults = append(faults, err)
+	}
+	return faults
 }
 
 // Close ends the work under way, and closes the stores that were opened.

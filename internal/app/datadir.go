@@ -54,7 +54,7 @@ func newDataDir(config Config, client *scraper.Client) *DataDir {
 }
 
 func (d *DataDir) openOutbox(ctx context.Context) (*outbox.Store, error) {
-	store, err := outbox.Open(ctx, d.path("outbox.db"), d.now)
+	store, err := outbox.Open(ctx, d.Path("outbox.db"), d.now)
 	if err != nil {
 		return nil, err
 	}
@@ -65,17 +65,14 @@ func (d *DataDir) openOutbox(ctx context.Context) (*outbox.Store, error) {
 }
 
 // Path returns the path of a file in the directory.
-func (d *DataDir) Path(name string) string { return d.path(name) }
-
-func (d *DataDir) path(name string) string { return filepath.Join(d.root, name) }
+func (d *DataDir) Path(name string) string { return filepath.Join(d.root, name) }
 
 func (d *DataDir) close() error {
 	return errors.Join(d.archive.Close(), d.outbox.Close(), d.history.Close(), d.state.Close())
 }
 
-// Check opens each store and reads from it. It returns an error for each that
-// fails, or that is no longer at its path.
-func (d *DataDir) Check(ctx context.Context) (faults []error) {
+// check returns an error for each store that fails.
+func (d *DataDir) check(ctx context.Context) (faults []error) {
 	checks := []func(context.Context) error{d.checkArchive, d.checkOutbox, d.checkHistory, d.checkState}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {
@@ -131,7 +128,7 @@ func (d *DataDir) Claim(ctx context.Context) (release func(), err error) {
 	}
 	waiting, cancel := context.WithTimeout(ctx, claimWait)
 	defer cancel()
-	release, err = disk.Lock(waiting, d.path("daemon.lock"))
+	release, err = disk.Lock(waiting, d.Path("daemon.lock"))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf(
 			"another miniwatch daemon is already running on %s; stop it, or choose another --data-dir", d.root)
@@ -147,4 +144,4 @@ func (d *DataDir) unwritable(err error) error {
 }
 
 // Claimed reports whether a daemon is running on the directory.
-func (d *DataDir) Claimed() bool { return disk.Locked(d.path("daemon.lock")) }
+func (d *DataDir) Claimed() bool { return disk.Locked(d.Path("daemon.lock")) }

@@ -36,7 +36,7 @@ func (h *Housekeeper) Purge(ctx context.Context) error {
 	done := Housekeeping{LastRunAt: h.now()}
 	cutoff := done.LastRunAt.AddDate(-1, 0, 0)
 	disk.RemoveAbandoned(h.dir.root)
-	disk.RemoveAbandoned(h.dir.path("boards"))
+	disk.RemoveAbandoned(h.dir.Path("boards"))
 
 	var runsErr, alertsErr error
 	done.PurgedRuns, runsErr = h.purgeRuns(ctx, cutoff)

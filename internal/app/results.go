@@ -30,7 +30,7 @@ func newResults(config Config, dir *DataDir, client *scraper.Client, puzzles *Pu
 			return nil, err
 		}
 		return boards.New(store, boards.Config{
-			Dir:       dir.path("boards"),
+			Dir:       dir.Path("boards"),
 			URL:       config.BoardsURL,
 			Registry:  &resultsRegistry{archive: dir.archive, log: config.Logger},
 			Transport: config.Transport("boards"),

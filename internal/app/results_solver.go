@@ -5,7 +5,6 @@ import (
 
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper/archive"
-	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
 // Solver is a player's record, from the results that they submitted.
@@ -61,23 +60,4 @@ func (r *Results) gaps(ctx context.Context) (archive.Gaps, error) {
 func (r *Results) streakOf(record boards.Record, gaps archive.Gaps) Streak {
 	current, best := record.Streaks(r.today(), gaps.Has)
 	return Streak{Current: current, Best: best}
-}
-
-// Solved returns the days from first to last that a player has solved. It makes no request.
-func (r *Results) Solved(
-	ctx context.Context, player string, first, last puzzle.Date,
-) (map[puzzle.Date]boards.Solve, error) {
-	client, err := r.Boards(ctx)
-	if err != nil {
-		return nil, err
-	}
-	solves, err := client.Solves(ctx, player, first, last)
-	if err != nil {
-		return nil, err
-	}
-	byDate := map[puzzle.Date]boards.Solve{}
-	for _, solve := range solves {
-		byDate[solve.Date] = solve
-	}
-	return byDate, nil
 }

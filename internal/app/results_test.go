@@ -3,6 +3,7 @@ package app_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -390,9 +391,27 @@ func TestSolvedDays(t *testing.T) {
 	s := newSolverScene(t)
 	Must(s.submit(app.Solve{When: "yesterday", Time: "91", Completion: "hinted"}))
 	Must(s.submit(app.Solve{When: "today", Time: "91", Completion: "unsolved"}))
-	today := puzzle.DateOf(s.clock.Now())
-	monday := today.AddDays(-1)
-	Equal(t, "solved", Must(s.Solved(t.Context(), "", monday, today)), map[puzzle.Date]boards.Solve{
-		monday: {Date: monday, Completion: boards.Hinted, ElapsedMs: 91_000},
-	})
+	days := Must(s.Month(t.Context(), "", "", archive.Default)).Entries
+	Equal(t, "today", days[0].Solved, nil)
+	Equal(t, "yesterday", *days[1].Solved, boards.Solve{Date: days[1].Date, Completion: boards.Hinted, ElapsedMs: 91_000})
+	Equal(t, "another player's", Must(s.Month(t.Context(), "other", "", archive.Default)).Entries[1].Solved, nil)
+}
+
+func TestStatusNamesASenderThatHoldsTheQueue(t *testing.T) {
+	s := newSolverScene(t)
+	Must(s.submit(app.Solve{When: "today", Time: "91", Offline: true}))
+	isStuck := func() bool {
+		warnings := Must(s.app.Status.Read(t.Context(), "")).Warnings
+		return slices.ContainsFunc(warnings, func(p miniwatch.Problem) bool { return p.Kind == miniwatch.SenderStuck })
+	}
+
+	queue := Must(s.Results.Boards(t.Context())).Queue()
+	delivered := Must(queue.FlushAll(t.Context(), func(context.Context, outbox.Entry[boards.Result]) outbox.Outcome {
+		Equal(t, "stuck at once", isStuck(), false)
+		s.clock.Advance(2 * time.Minute)
+		Equal(t, "stuck two minutes later", isStuck(), true)
+		return outbox.Deliver()
+	}))
+	Equal(t, "delivered", delivered, 1)
+	Equal(t, "stuck afterwards", isStuck(), false)
 }

@@ -64,6 +64,7 @@ func (w *warnings) addFor(status Status, now time.Time) {
 	for _, hold := range status.Outbox.Holds {
 		w.addForHold(hold)
 	}
+	w.addForSender("results", status.Outbox.Sender)
 	if needNewer > 0 {
 		w.add(outbox.ReasonNewerVersion,
 			"the outbox holds data that needs a newer miniwatch (%d held); upgrade to send it", needNewer)
@@ -83,6 +84,7 @@ func (w *warnings) addForWatch(watched watch.Status, now time.Time) {
 		w.add(miniwatch.TokenExpiring, "the GitHub token expires %s; replace GITHUB_TOKEN",
 			text.Stamp(watched.TokenExpiry))
 	}
+	w.addForSender("reports about "+watched.Service, watched.Alerts.Sender)
 	if owed := watched.Alerts.Pending(); owed > 0 {
 		cause := ""
 		for _, hold := range watched.Alerts.Holds {
@@ -91,6 +93,15 @@ func (w *warnings) addForWatch(watched watch.Status, now time.Time) {
 		w.add(miniwatch.AlertUndelivered, "GitHub is still owed %s about %s%s",
 			text.Count(owed, "undelivered alert"), watched.Service, cause)
 	}
+}
+
+func (w *warnings) addForSender(what string, sender *outbox.Sender) {
+	if sender == nil || !sender.Stalled {
+		return
+	}
+	w.add(miniwatch.SenderStuck,
+		"no %s can be sent, since process %d holds their queue and has done nothing since %s; resume it or end it",
+		what, sender.PID, text.Stamp(sender.ActiveAt))
 }
 
 func (w *warnings) addForHold(hold outbox.ActiveHold) {

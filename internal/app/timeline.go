@@ -61,22 +61,14 @@ type Incidents struct {
 }
 
 // outline is all of a watch's runs, as they were recorded, without their details.
-type outline []mark
-
-type mark struct {
-	ID          string
-	StartedAt   time.Time
-	Status      canary.Status
-	Unconfirmed bool
-}
+type outline []canary.Brief
 
 func (r *Runs) outline(ctx context.Context, watch string) (outline, error) {
-	list, err := r.List(ctx, watch, 100000)
-	var marks outline
-	for _, run := range slices.Backward(list.Runs) {
-		marks = append(marks, mark{run.ID, run.StartedAt, run.Status, run.Unconfirmed})
+	history, err := r.history.Get(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return marks, err
+	return history.Outline(ctx, watch)
 }
 
 func monthOf(t time.Time) scraper.Month { return scraper.MonthOf(puzzle.DateOf(t)) }
@@ -99,7 +91,7 @@ func (o outline) timeline(watch string, now time.Time) Timeline {
 	return Timeline{Watch: watch, Months: months}
 }
 
-func (m *TimelineMonth) add(run mark) {
+func (m *TimelineMonth) add(run canary.Brief) {
 	m.Runs++
 	if run.Status != canary.Pass {
 		m.NotPassed++

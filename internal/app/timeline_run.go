@@ -36,7 +36,7 @@ func (r *Runs) InContext(ctx context.Context, typed string) (RunInContext, error
 		return RunInContext{}, err
 	}
 	run := RunInContext{RunDetail: detail, Service: r.serviceOf(ctx, detail.Watch)}
-	at := slices.IndexFunc(runs, func(each mark) bool { return each.ID == detail.ID })
+	at := slices.IndexFunc(runs, func(each canary.Brief) bool { return each.ID == detail.ID })
 	if at > 0 {
 		run.Earlier = runs[at-1].ID
 	}

@@ -118,7 +118,7 @@ func (w *Watches) Check(ctx context.Context) (watch.Checked, error) {
 		return watch.Checked{}, err
 	}
 	var warnings warnings
-	for _, fault := range w.dir.Check(ctx) {
+	for _, fault := range w.dir.check(ctx) {
 		if !errors.Is(fault, miniwatch.Storage) {
 			return watch.Checked{}, fault
 		}

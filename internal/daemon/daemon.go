@@ -63,7 +63,7 @@ func Open(ctx context.Context, config Config) (*Daemon, error) {
 
 // prepare fails on wrong settings. A store that fails is only named, so that the others' work goes on.
 func (d *Daemon) prepare(ctx context.Context) error {
-	for _, fault := range d.App.DataDir.Check(ctx) {
+	for _, fault := range d.App.CheckStores(ctx) {
 		if !errors.Is(fault, miniwatch.Storage) {
 			return fault
 		}

@@ -129,7 +129,7 @@ func TestDateAloneIsDeliveredOnceCrosshareIsBack(t *testing.T) {
 		time.Sleep(time.Minute)
 		w.Site.Break(fixtures.Fault{Drop: true})
 		time.Sleep(2 * time.Hour)
-		solve := app.Solve{When: "today", Time: "91", Completion: "clean"}
+		solve := app.Solve{When: "2026-11-11", Time: "91", Completion: "clean"}
 		Must(w.App.Results.SubmitSolve(t.Context(), "", solve))
 		Equal(t, "held for its id", Must(w.App.Results.Stats(t.Context())).Held, 1)
 		time.Sleep(time.Hour)

@@ -52,7 +52,7 @@ func releaseHolds(ctx context.Context, queue *outbox.Queue[alert]) error {
 func (r *reporter) isRateLimited(ctx context.Context) bool {
 	stats, _ := r.stats(ctx) // with no outbox there is no hold to know of
 	return slices.ContainsFunc(stats.Holds, func(hold outbox.ActiveHold) bool {
-		return hold.Reason == reasonRateLimited && hold.Until.After(r.now())
+		return hold.Reason == reasonRateLimited && hold.Binds(r.now())
 	})
 }
 

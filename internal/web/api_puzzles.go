@@ -22,8 +22,8 @@ func (s *server) months(r *http.Request) (app.Months, error) {
 	return s.app.Puzzles.Months(r.Context())
 }
 
-func (s *server) listing(r *http.Request) (archive.Listing, error) {
-	return s.app.Puzzles.Listing(r.Context(), r.PathValue("month"), archive.Quick)
+func (s *server) listing(r *http.Request) (app.PlayerMonth, error) {
+	return s.app.Results.Month(r.Context(), param(r, "player"), r.PathValue("month"), archive.Quick)
 }
 
 // formatOf returns the format that a request asks for. The default is JSON.

@@ -12,7 +12,7 @@ type healthBody struct {
 }
 
 func (s *server) health(w http.ResponseWriter, r *http.Request) error {
-	faults := s.app.DataDir.Check(r.Context())
+	faults := s.app.CheckStores(r.Context())
 	if len(faults) == 0 {
 		return sendJSON(w, r, http.StatusOK, healthBody{Status: "ok"})
 	}

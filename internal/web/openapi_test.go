@@ -20,7 +20,6 @@ import (
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 	"github.com/miniwatch/miniwatch/internal/watch"
 	"github.com/miniwatch/miniwatch/outbox/boards"
-	"github.com/miniwatch/miniwatch/scraper/archive"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
 
@@ -171,7 +170,7 @@ func TestOpenAPIHasEveryField(t *testing.T) {
 	for name, body := range map[string]reflect.Type{
 		"Status":     reflect.TypeFor[app.KnownStatus](),
 		"Months":     reflect.TypeFor[app.Months](),
-		"Listing":    reflect.TypeFor[archive.Listing](),
+		"Listing":    reflect.TypeFor[app.PlayerMonth](),
 		"Puzzle":     reflect.TypeFor[puzzleBody](),
 		"Registry":   reflect.TypeFor[app.RegistryEntries](),
 		"Entries":    reflect.TypeFor[app.Entries](),

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"math"
 	"math/rand/v2"
 	"time"
 )
@@ -9,8 +10,10 @@ import (
 // any data directory, and so identifies it in a backup. It follows the real
 // clock, but never backwards.
 func NextStamp(last int64) int64 {
+	// Only an edited backup brings a stamp with no room after it. Then the clock alone has to do.
+	const room = 1 << 48
+	if last > math.MaxInt64-room {
+		last = 0
+	}
 	return max(last+1, time.Now().UnixNano()) + rand.Int64N(1024)
 }
-
-// MaxStamp is the highest stamp to take from outside. It leaves room for those after it.
-const MaxStamp = 1 << 62

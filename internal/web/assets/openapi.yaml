@@ -49,7 +49,9 @@ paths:
   /v1/months/{month}:
     get:
       summary: A month's minis.
-      parameters: [{name: month, in: path, required: true, schema: {type: string}, example: 2026-11}]
+      parameters:
+        - {name: month, in: path, required: true, schema: {type: string}, example: 2026-11}
+        - {$ref: "#/components/parameters/player"}
       responses:
         "200": {description: Newest first., content: {application/json: {schema: {$ref: "#/components/schemas/Listing"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -236,6 +238,7 @@ components:
       properties:
         month: {type: string}
         freshness: {$ref: "#/components/schemas/Freshness"}
+        solvesError: {$ref: "#/components/schemas/Problem"}
         entries:
           type: array
           items:
@@ -250,6 +253,14 @@ components:
               height: {type: integer}
               url: {type: string}
               saved: {type: boolean}
+              solved:
+                type: object
+                description: The player's result for the day, delivered or not.
+                required: [date, completionType, elapsedMs]
+                properties:
+                  date: {$ref: "#/components/schemas/Date"}
+                  completionType: {enum: [clean, checked, hinted, revealed]}
+                  elapsedMs: {type: integer}
     Registry:
       type: object
       required: [entries]
