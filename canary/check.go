@@ -90,7 +90,10 @@ func (c Crosshare) check(ctx context.Context, maxAge time.Duration) Verdict {
 	if c.Contract != nil || c.Command != nil {
 		steps = append(steps, siteStep("past", check.past))
 	}
-	stages := RunSteps(ctx, steps...).Stages
+	var stages []Stage
+	for _, step := range steps {
+		stages = append(stages, check.runStep(ctx, step))
+	}
 	// What the app goes on to ask for says nothing of the site's shape.
 	changes := check.changes()
 
@@ -106,6 +109,19 @@ func (c Crosshare) check(ctx context.Context, maxAge time.Duration) Verdict {
 	verdict.Changes = changes
 	verdict.Evidence = check.visit.recorder.Recording()
 	return verdict
+}
+
+// runStep gives a stage that passed the address of the last response that it read.
+func (c *crosshareCheck) runStep(ctx context.Context, step Step) Stage {
+	before := len(c.visit.recorder.Recording().Exchanges)
+	stage := RunSteps(ctx, step).Stages[0]
+	read := c.visit.recorder.Recording().Exchanges[before:]
+	if stage.Status == Pass && len(read) > 0 {
+		last := read[len(read)-1]
+		stage.URL = last.URL
+		stage.HTTPStatus = last.Status
+	}
+	return stage
 }
 
 // The stages that are miniwatch's own routes to a puzzle.

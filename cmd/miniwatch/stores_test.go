@@ -105,7 +105,11 @@ func statusOf(t *testing.T, url, body string) int {
 func TestADaemonAcknowledgesNothingOnceItsFileIsGone(t *testing.T) {
 	t.Parallel()
 	for name, swap := range map[string]func(data string) error{
-		"directory deleted": os.RemoveAll,
+		"directory deleted": func(data string) error {
+			// It is moved first, since the daemon may make a lock file in it at any moment.
+			OK(t, os.Rename(data, data+".gone"))
+			return os.RemoveAll(data + ".gone")
+		},
 		"outbox replaced": func(data string) error {
 			path := filepath.Join(data, "outbox.db")
 			OK(t, os.WriteFile(path+".copy", Must(os.ReadFile(path)), 0o600))

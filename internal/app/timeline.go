@@ -3,10 +3,12 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/miniwatch/miniwatch/canary"
 	"github.com/miniwatch/miniwatch/internal/base/clock"
+	"github.com/miniwatch/miniwatch/internal/base/text"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/puzzle"
 )
@@ -51,6 +53,21 @@ func (i Incident) Length(now time.Time) time.Duration {
 		end = now
 	}
 	return max(end.Sub(i.Start), 0) // the clock may have been set back meanwhile
+}
+
+// Cause says what went wrong: what the app met, or else the first stage that did not pass.
+func (i Incident) Cause() string {
+	if app := i.Worst.App; app != nil && len(app.Features) > 0 {
+		firstCause, _, _ := strings.Cut(app.Detail, "\n")
+		return text.Line(firstCause)
+	}
+	for _, stage := range i.Worst.Stages {
+		if stage.Kind != "" {
+			withoutRequest, _, _ := strings.Cut(stage.Detail, " (GET ")
+			return text.Line(withoutRequest)
+		}
+	}
+	return ""
 }
 
 // Incidents are the latest first.

@@ -50,7 +50,7 @@ func readContract(path string) (*contract.Contract, error) {
 	defer file.Close()
 	own, err := contract.Read(file)
 	if err != nil {
-		return nil, fail.Usage("the contract %s: %w", path, err)
+		return nil, fail.Usage("%s: %w", path, err)
 	}
 	return own, nil
 }

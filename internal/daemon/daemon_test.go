@@ -90,9 +90,9 @@ func TestDailyComesSoonAfterMidnightAndWaitsForALateMini(t *testing.T) {
 		SleepUntil("2026-11-11T00:11:00Z")
 		Equal(t, "stored", w.stored(time.Now()), true)
 		SleepUntil("2026-11-11T23:00:00Z")
-		w.Site.SetDelay(14 * time.Hour)
+		w.Site.SetDelay(11 * time.Hour) // between the fourth try and the fifth, whatever their jitter
 		w.Site.TakeRequests()
-		SleepUntil("2026-11-12T16:00:00Z")
+		SleepUntil("2026-11-12T18:00:00Z")
 		Equal(t, "stored though late", w.stored(time.Now()), true)
 		Equal(t, "requests", len(w.Site.TakeRequests()), 6)
 		Equal(t, "issues", apptest.Issues(w.GitHub), "")

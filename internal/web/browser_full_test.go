@@ -24,7 +24,7 @@ func (s *site) liveAYear() {
 	troubles := map[int]func(){
 		70:  func() { s.Site.SetMarkup(fixtures.CardsChanged) },
 		130: func() { s.Site.Break(fixtures.Refusal()) },
-		160: func() { s.Boards.Break(fixtures.BoardsError(500, "internal_error")) },
+		157: func() { s.Boards.Break(fixtures.BoardsError(500, "internal_error")) },
 		210: func() { s.Site.SetMarkup(fixtures.EntriesRenamed) },
 		250: func() { s.Site.SetMarkup(fixtures.PageChanged) },
 		310: func() { s.Site.Break(fixtures.Fault{Status: 501}) },
@@ -38,6 +38,9 @@ func (s *site) liveAYear() {
 		}
 		if elapsed%7 == 6 {
 			s.mend()
+		}
+		if elapsed == days {
+			s.record(madeUpRun(s.clock.Now(), canary.Pass)) // a scheduled run, so that the next is not due at once
 		}
 		s.check(canary.CrosshareWatch)
 		s.check(canary.BoardsWatch)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -62,8 +63,21 @@ func printLayoutOf(mini *puzzle.Puzzle) printLayout {
 			return printLayout{Class: size.class, GridHeight: int(min(room, best))}
 		}
 	}
-	// The clues of the largest puzzles run on around the grid.
+	// The clues of a full-size puzzle run on around the grid.
+	const roomAt9Points = 4500 // characters
+	if textLength(mini) <= roomAt9Points {
+		return printLayout{Class: "packed legible", GridHeight: int(least)}
+	}
 	return printLayout{Class: "packed", GridHeight: int(least)}
+}
+
+func textLength(mini *puzzle.Puzzle) int {
+	const number, noteLine = 4, 100 // the characters that a clue's number takes, and a line of a note
+	length := len(mini.Notes) + noteLine*strings.Count(mini.Notes, "\n")
+	for _, clue := range slices.Concat(mini.Across, mini.Down) {
+		length += number + len(clue.Text)
+	}
+	return length
 }
 
 func (t typeSize) textHeight(mini *puzzle.Puzzle) float64 {
