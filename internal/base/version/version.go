@@ -12,12 +12,12 @@ import (
 const modulePath = "github.com/miniwatch/miniwatch"
 
 // source is the version of this source tree, for builds that carry no tag.
-const source = "0.1.0"
+const source = "0.2.0"
 
 // release is set by the linker in release builds.
 var release string
 
-// Full returns the version with any suffix, such as "0.2.0-rc.1" or "0.1.0-dev".
+// Full returns the version with any suffix, such as "0.3.0-rc.1" or "0.2.0-dev".
 var Full = sync.OnceValue(func() string {
 	if release != "" {
 		return release
