@@ -6,12 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
 	// A name goes into headlines and issues as it is, so it has nothing that
 	// Markdown, a terminal or a list of names would act on.
-	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM '’.+-]{0,39}$`)
+	plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM '’.+-]*$`)
 	sitePath  = regexp.MustCompile(`^/[\w./?&=%~+,-]*$`)
 )
 
@@ -34,7 +35,7 @@ func validateName(key, name string) error {
 	if name == "" {
 		return missing(key)
 	}
-	if !plainName.MatchString(name) {
+	if utf8.RuneCountInString(name) > 40 || !plainName.MatchString(name) {
 		return fmt.Errorf("%s must be at most 40 letters, digits, spaces and ' . + -, found %.60q", key, name)
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/miniwatch/miniwatch/fixtures"
 )
 
-// idle lets a daemon run its canary and its daily download, and then watches it for a minute.
+// idle lets a daemon run its canary and its daily download, and then watches it through its second minute.
 func idle() {
 	const target = 15 // MiB
 	standIn := httptest.NewServer(fixtures.NewCrosshare(time.Now))
@@ -18,11 +18,14 @@ func idle() {
 	defer d.stop()
 	pid := d.Process.Pid
 
-	time.Sleep(15 * time.Second)
+	time.Sleep(65 * time.Second)
 	before := cpuTime(pid)
-	time.Sleep(time.Minute)
-	total := resident(pid, "VmRSS")
-	row("Idle daemon ÷ 15 MiB", total/target,
+	peak := 0.0
+	for range 60 {
+		time.Sleep(time.Second)
+		peak = max(peak, resident(pid, "VmRSS"))
+	}
+	row("Idle daemon ÷ 15 MiB", peak/target,
 		"%.1f MiB resident, %.1f of it the program's own file; %.0f ms of CPU a minute",
-		total, resident(pid, "RssFile"), cpuTime(pid)-before)
+		peak, resident(pid, "RssFile"), cpuTime(pid)-before)
 }

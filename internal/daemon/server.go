@@ -57,6 +57,7 @@ func (d *Daemon) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	var running sync.WaitGroup
 	running.Go(func() { d.RunJobs(ctx) })
+	running.Go(func() { returnMemory(ctx) })
 	running.Go(func() { shutDownAfter(ctx, server) })
 
 	d.log.Info("serving", "url", "http://"+listener.Addr().String(), "daily", d.config.Daily)
