@@ -12,12 +12,50 @@ func (w writer) addAll(rows []*row) error {
 	if err := w.stamp(rows); err != nil {
 		return err
 	}
+	isTaken, err := w.storedKeys(rows)
+	if err != nil {
+		return err
+	}
+	var firsts []*row // rows that are the first of their keys need no ranking, so they go in together
 	for _, r := range rows {
-		if err := w.add(r); err != nil {
+		key := queueKey{queue: r.Queue, key: r.Key}
+		if !isTaken[key] {
+			isTaken[key] = true
+			firsts = append(firsts, r)
+			continue
+		}
+		if err := w.insert(firsts...); err != nil {
+			return err
+		}
+		firsts = nil
+		if err := w.addToKey(r); err != nil {
 			return err
 		}
 	}
-	return nil
+	return w.insert(firsts...)
+}
+
+type queueKey struct{ queue, key string }
+
+// storedKeys returns those of the rows' keys that have entries.
+func (w writer) storedKeys(rows []*row) (map[queueKey]bool, error) {
+	keysByQueue := map[string][]string{}
+	for _, r := range rows {
+		keysByQueue[r.Queue] = append(keysByQueue[r.Queue], r.Key)
+	}
+	stored := make(map[queueKey]bool, len(rows))
+	for queue, keys := range keysByQueue {
+		found, err := sqlite.All(w.Conn, scanValue[string], `SELECT value FROM json_each(?1)
+			WHERE EXISTS (SELECT 1 FROM entries INDEXED BY by_key WHERE queue = ?2 AND entries.key = value)`,
+			jsonArray(keys), queue)
+		if err != nil {
+			return nil, err
+		}
+		for _, key := range found {
+			stored[queueKey{queue: queue, key: key}] = true
+		}
+	}
+	return stored, nil
 }
 
 // stamp gives each row its place among submissions, and a key if it has none.
@@ -36,14 +74,8 @@ func (w writer) stamp(rows []*row) error {
 	return nil
 }
 
-func (w writer) add(r *row) error {
-	keyIsKnown, err := exists(w.Conn, "SELECT 1 FROM entries "+ofKey, r.Queue, r.Key)
-	if err != nil {
-		return err
-	}
-	if !keyIsKnown {
-		return w.insert(r)
-	}
+// addToKey stores a row whose key has entries already.
+func (w writer) addToKey(r *row) error {
 	twin, err := w.twinOf(r)
 	if err != nil {
 		return err

@@ -323,3 +323,29 @@ func TestCloseCallsWhatWasRegisteredOnce(t *testing.T) {
 	Fails(t, store.Close(), "called")
 	OK(t, store.Close())
 }
+
+func TestABatchGetsItsIDsInOrderAndRanksAnyKey(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	keys := []string{"nul\x00a", "nul\x00b", `"\`, "<\u2028😀>", "1", "1.0"}
+	for n := range 70 {
+		keys = append(keys, fmt.Sprint("k", n))
+	}
+	batch := func(payload string) (messages []message) {
+		for _, key := range keys {
+			messages = append(messages, message{Key: key, Group: key[:1], Payload: payload})
+		}
+		return messages
+	}
+
+	entries := Must(m.Enqueue(t.Context(), slices.Concat(batch("first"), batch("second"))...))
+	entries = append(entries, Must(m.Enqueue(t.Context(), batch("third")...))...)
+
+	for i, stored := range Must(m.List(t.Context(), outbox.Filter{})) {
+		Equal(t, "the key of entry "+fmt.Sprint(stored.ID), stored.Key, entries[i].Key)
+		Equal(t, "the id", stored.ID, entries[i].ID)
+	}
+	Equal(t, "superseded", m.stats().Superseded, 2*len(keys))
+	Equal(t, "queued", m.stats().Queued, len(keys))
+	Equal(t, "sent", m.deliver(), slices.Repeat([]string{"third"}, len(keys)))
+}

@@ -20,16 +20,6 @@ func (s *Store) write(ctx context.Context, fn func(writer) error) error {
 	})
 }
 
-// insert stores a new row, and sets its ID.
-func (w writer) insert(r *row) error {
-	result, err := w.Run("INSERT INTO entries ("+storedColumns+") VALUES "+storedValues, r.values()...)
-	if err != nil {
-		return err
-	}
-	r.ID, err = result.LastInsertId()
-	return err
-}
-
 // overwrite stores r as it is, over the row of its ID.
 func (w writer) overwrite(r *row) error {
 	const update = "UPDATE entries SET (" + storedColumns + ") = " + storedValues + " WHERE id = ?"

@@ -30,6 +30,9 @@ CREATE TABLE senders (
     claimed TEXT NOT NULL -- a JSON array: the ids that it may have sent, and has not recorded
 ) WITHOUT ROWID;
 
+-- The code that inserts entries counts them, a batch at a time.
+DROP TRIGGER count_insert;
+
 -- The keys whose stored entries changed. New entries are not here, since their ids find them.
 DROP TRIGGER revise;
 DROP TRIGGER count_delete;
@@ -66,5 +69,5 @@ BEGIN
 END;
 -- +goose StatementEnd
 
--- An earlier sender would record no doubt, and an earlier export would leave it out.
+-- An earlier sender would record no doubt and count no entry, and an earlier export would leave it out.
 PRAGMA user_version = 2;
