@@ -12,15 +12,14 @@ func (w writer) addAll(rows []*row) error {
 	if err := w.stamp(rows); err != nil {
 		return err
 	}
-	isTaken, err := w.storedKeys(rows)
+	keys, err := w.takenKeys(rows)
 	if err != nil {
 		return err
 	}
-	var firsts []*row // rows that are the first of their keys need no ranking, so they go in together
+	var firsts []*row // the first entry of a key needs no ranking, so these go in together
 	for _, r := range rows {
-		key := queueKey{queue: r.Queue, key: r.Key}
-		if !isTaken[key] {
-			isTaken[key] = true
+		wasFree := keys.take(r)
+		if wasFree {
 			firsts = append(firsts, r)
 			continue
 		}
@@ -33,29 +32,6 @@ func (w writer) addAll(rows []*row) error {
 		}
 	}
 	return w.insert(firsts...)
-}
-
-type queueKey struct{ queue, key string }
-
-// storedKeys returns those of the rows' keys that have entries.
-func (w writer) storedKeys(rows []*row) (map[queueKey]bool, error) {
-	keysByQueue := map[string][]string{}
-	for _, r := range rows {
-		keysByQueue[r.Queue] = append(keysByQueue[r.Queue], r.Key)
-	}
-	stored := make(map[queueKey]bool, len(rows))
-	for queue, keys := range keysByQueue {
-		found, err := sqlite.All(w.Conn, scanValue[string], `SELECT value FROM json_each(?1)
-			WHERE EXISTS (SELECT 1 FROM entries INDEXED BY by_key WHERE queue = ?2 AND entries.key = value)`,
-			jsonArray(keys), queue)
-		if err != nil {
-			return nil, err
-		}
-		for _, key := range found {
-			stored[queueKey{queue: queue, key: key}] = true
-		}
-	}
-	return stored, nil
 }
 
 // stamp gives each row its place among submissions, and a key if it has none.

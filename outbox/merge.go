@@ -11,7 +11,21 @@ import (
 
 // mergeAll merges arrivals in order, and returns how many changed something.
 func (s *backupStore) mergeAll(w writer, arrivals []arrival) (merged int, err error) {
-	for _, in := range arrivals {
+	isPlain, err := w.findPlain(arrivals)
+	if err != nil {
+		return 0, err
+	}
+	var plain []arrival
+	for i, in := range arrivals {
+		if isPlain[i] {
+			plain = append(plain, in)
+			merged++
+			continue
+		}
+		if err := s.insertNew(w, plain...); err != nil {
+			return 0, err
+		}
+		plain = nil
 		changed, err := s.merge(w, in)
 		if err != nil {
 			return 0, err
@@ -20,7 +34,36 @@ func (s *backupStore) mergeAll(w writer, arrivals []arrival) (merged int, err er
 			merged++
 		}
 	}
-	return merged, nil
+	return merged, s.insertNew(w, plain...)
+}
+
+// findPlain marks the arrivals that only have to be inserted, as nearly all do
+// in a restore: each is new, the first of its key, and in no doubt.
+func (w writer) findPlain(arrivals []arrival) ([]bool, error) {
+	rows := rowsOf(arrivals)
+	keys, err := w.takenKeys(rows)
+	if err != nil {
+		return nil, err
+	}
+	stampIsTaken, err := w.takenStamps(rows)
+	if err != nil {
+		return nil, err
+	}
+	isPlain := make([]bool, len(rows))
+	for i, r := range rows {
+		keyWasFree := keys.take(r)
+		isPlain[i] = keyWasFree && !stampIsTaken[r.Stamp] && r.Doubt.IsZero()
+		stampIsTaken[r.Stamp] = true
+	}
+	return isPlain, nil
+}
+
+func rowsOf(arrivals []arrival) []*row {
+	rows := make([]*row, len(arrivals))
+	for i, in := range arrivals {
+		rows[i] = in.row
+	}
+	return rows
 }
 
 func (s *backupStore) merge(w writer, in arrival) (changed bool, err error) {
@@ -47,12 +90,23 @@ func (s *backupStore) merge(w writer, in arrival) (changed bool, err error) {
 	return true, k.rankMoved(r)
 }
 
-func (s *backupStore) mergeNew(k ranker, in arrival) error {
-	s.setAsideIfDamaged(in)
-	if err := k.insert(in.row); err != nil {
+func (s *backupStore) insertNew(w writer, arrivals ...arrival) error {
+	for _, in := range arrivals {
+		s.setAsideIfDamaged(in)
+	}
+	if err := w.insert(rowsOf(arrivals)...); err != nil {
 		return err
 	}
-	s.inBackup.add(in.ID)
+	for _, in := range arrivals {
+		s.inBackup.add(in.ID)
+	}
+	return nil
+}
+
+func (s *backupStore) mergeNew(k ranker, in arrival) error {
+	if err := s.insertNew(k.writer, in); err != nil {
+		return err
+	}
 	k.isUnrelated = func(stored *row) bool { return !s.inBackup.has(stored.ID) }
 	return k.rankMoved(in.row)
 }

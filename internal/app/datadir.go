@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/miniwatch/miniwatch"
@@ -72,14 +74,15 @@ func (d *DataDir) close() error {
 }
 
 // check returns an error for each store that fails.
-func (d *DataDir) check(ctx context.Context) (faults []error) {
+func (d *DataDir) check(ctx context.Context) []error {
 	checks := []func(context.Context) error{d.checkArchive, d.checkOutbox, d.checkHistory, d.checkState}
-	for _, check := range checks {
-		if err := check(ctx); err != nil {
-			faults = append(faults, err)
-		}
+	errs := make([]error, len(checks))
+	var running sync.WaitGroup
+	for i, check := range checks {
+		running.Go(func() { errs[i] = check(ctx) })
 	}
-	return faults
+	running.Wait()
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 
 func (d *DataDir) checkArchive(ctx context.Context) error {

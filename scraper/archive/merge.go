@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -183,6 +184,9 @@ func (m *merger) update(entry readEntry) error {
 	var stored []byte
 	if err := m.conn.Row("SELECT doc FROM entries WHERE date = ?", date).Scan(&stored); err != nil {
 		return err
+	}
+	if bytes.Equal(stored, entry.doc) {
+		return nil
 	}
 	under, over := stored, entry.doc
 	if entry.Width == 0 { // it is from a card, which says less than we know
