@@ -393,7 +393,8 @@ func TestSolvedDays(t *testing.T) {
 	Must(s.submit(app.Solve{When: "today", Time: "91", Completion: "unsolved"}))
 	days := Must(s.Month(t.Context(), "", "", archive.Default)).Entries
 	Equal(t, "today", days[0].Solved, nil)
-	Equal(t, "yesterday", *days[1].Solved, boards.Solve{Date: days[1].Date, Completion: boards.Hinted, ElapsedMs: 91_000})
+	hinted := boards.Solve{Date: days[1].Date, Completion: boards.Hinted, ElapsedMs: 91_000}
+	Equal(t, "yesterday", *days[1].Solved, hinted)
 	Equal(t, "another player's", Must(s.Month(t.Context(), "other", "", archive.Default)).Entries[1].Solved, nil)
 }
 

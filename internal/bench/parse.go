@@ -39,7 +39,8 @@ func parsePage(name, typed string, page []byte) {
 	fromMemory := httpx.Transport(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(page))}, nil
 	})
-	client := must(scraper.New(scraper.Config{BaseURL: "http://site.test", Pace: scraper.NoPace, Transport: fromMemory}))
+	config := scraper.Config{BaseURL: "http://site.test", Pace: scraper.NoPace, Transport: fromMemory}
+	client := must(scraper.New(config))
 	readListing := func() {
 		if listing := must(client.Listing(ctx, month)); listing.Drift != nil {
 			panic(listing.Drift)

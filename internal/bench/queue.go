@@ -28,24 +28,29 @@ func randomID() string { return rand.Text()[:20] }
 
 func ascendingID() string { return fmt.Sprintf("%020d", time.Now().UnixNano()) }
 
-var newID = randomID
+// An idSource makes the ids of results.
+type idSource func() string
 
-func result() boards.Result {
+func (newID idSource) result() boards.Result {
 	return boards.NewResult(newID(), puzzle.DateOf(time.Now()), boards.Clean, 91*time.Second, time.Now())
 }
 
-func message() outbox.Message[boards.Result] {
-	r := result()
+func (newID idSource) ourMessage() outbox.Message[boards.Result] {
+	r := newID.result()
 	return outbox.Message[boards.Result]{Key: r.SourcePuzzleID, Group: "me", At: r.CompletedAt, Payload: r}
 }
 
-func ourQueue(backlog int) (*outbox.Store, *outbox.Queue[boards.Result]) {
+func (newID idSource) theirMessage() goqite.Message {
+	return goqite.Message{Body: must(json.Marshal(newID.result()))}
+}
+
+func ourQueue(backlog int, ids idSource) (*outbox.Store, *outbox.Queue[boards.Result]) {
 	store := must(outbox.Open(ctx, filepath.Join(newDir(), "outbox.db"), nil))
 	q := outbox.NewQueue[boards.Result](store, "q")
 	for range backlog / 1000 {
 		messages := make([]outbox.Message[boards.Result], 1000)
 		for i := range messages {
-			messages[i] = message()
+			messages[i] = ids.ourMessage()
 		}
 		must(q.Enqueue(ctx, messages...))
 	}
@@ -53,13 +58,16 @@ func ourQueue(backlog int) (*outbox.Store, *outbox.Queue[boards.Result]) {
 }
 
 // theirQueue has our driver and durability, and the single connection that goqite's README sets.
-func theirQueue(backlog int) (*sql.DB, *goqite.Queue) {
-	db := must(sql.Open("sqlite", filepath.Join(newDir(), "goqite.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"))
+func theirQueue(backlog int, ids idSource) (*sql.DB, *goqite.Queue) {
+	const settings = "?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
+	db := must(sql.Open("sqlite", filepath.Join(newDir(), "goqite.db")+settings))
 	db.SetMaxOpenConns(1)
+
 	module := must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "maragu.dev/goqite").Output())
-	must(db.Exec(string(must(os.ReadFile(filepath.Join(strings.TrimSpace(string(module)), "schema_sqlite.sql"))))))
+	schema := must(os.ReadFile(filepath.Join(strings.TrimSpace(string(module)), "schema_sqlite.sql")))
+	must(db.Exec(string(schema)))
 	must(db.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-		INSERT INTO goqite (queue, body) SELECT 'q', ? FROM n`, backlog, must(json.Marshal(result()))))
+		INSERT INTO goqite (queue, body) SELECT 'q', ? FROM n`, backlog, ids.theirMessage().Body))
 	must(db.Exec("PRAGMA wal_checkpoint(TRUNCATE)"))
 	return db, goqite.New(goqite.NewOpts{DB: db, Name: "q"})
 }
@@ -83,45 +91,65 @@ func load(writers, total int, call func()) (perSecond, p99 float64) {
 }
 
 func queue() {
-	for _, c := range []struct {
-		writers, backlog, total int
-		keys                    string
-	}{{64, 1000, 6400, "ascending"}, {64, 100_000, 6400, "ascending"}, {64, 1000, 6400, "random"}, {64, 100_000, 6400, "random"}, {1, 1000, 1000, "random"}} {
-		newID = map[string]func() string{"ascending": ascendingID, "random": randomID}[c.keys]
-		var p99s []float64
-		ratio, ours, theirs := compare(5, func() float64 {
-			store, q := ourQueue(c.backlog)
-			defer store.Close()
-			rate, p99 := load(c.writers, c.total, func() { must(q.Enqueue(ctx, message())) })
-			p99s = append(p99s, p99)
-			return rate
-		}, func() float64 {
-			db, q := theirQueue(c.backlog)
-			defer db.Close()
-			rate, _ := load(c.writers, c.total, func() { check(q.Send(ctx, goqite.Message{Body: must(json.Marshal(result()))})) })
-			return rate
-		})
-		row(fmt.Sprintf("Enqueue ÷ goqite: %d writing, backlog %d, %s keys", c.writers, c.backlog, c.keys), ratio, "%.0f/s against %.0f/s; p99 %.1f ms", ours, theirs, median(p99s)*1000)
+	for _, backlog := range []int{1000, 100_000} {
+		enqueueing{writers: 64, total: 6400, backlog: backlog, keys: "ascending", ids: ascendingID}.compare()
 	}
+	for _, backlog := range []int{1000, 100_000} {
+		enqueueing{writers: 64, total: 6400, backlog: backlog, keys: "random", ids: randomID}.compare()
+	}
+	enqueueing{writers: 1, total: 1000, backlog: 1000, keys: "random", ids: randomID}.compare()
 
-	const backlog, sample = 100_000, 5000
-	ratio, ours, theirs := compare(3, func() float64 {
-		store, q := ourQueue(backlog)
-		defer store.Close()
-		delivered := 0
-		elapsed := seconds(func() {
-			delivered = must(q.Flush(ctx, func(context.Context, outbox.Entry[boards.Result]) outbox.Outcome { return outbox.Deliver() }))
-		})
-		return float64(delivered) / elapsed
-	}, func() float64 {
-		db, q := theirQueue(backlog)
-		defer db.Close()
-		rate, _ := load(1, sample, func() {
-			m := must(q.Receive(ctx))
-			check(json.Unmarshal(m.Body, new(boards.Result)))
-			check(q.Delete(ctx, m.ID))
-		})
-		return rate
-	})
+	ratio, ours, theirs := compare(3, ourDrain, theirDrain)
 	row("Drain ÷ goqite: backlog 100000", ratio, "%.0f/s against %.0f/s", ours, theirs)
+}
+
+// enqueueing is a load on a queue that has a backlog already.
+type enqueueing struct {
+	writers, total, backlog int
+	keys                    string
+	ids                     idSource
+}
+
+func (e enqueueing) compare() {
+	var p99s []float64
+	ourRate := func() float64 {
+		store, q := ourQueue(e.backlog, e.ids)
+		defer store.Close()
+		rate, p99 := load(e.writers, e.total, func() { must(q.Enqueue(ctx, e.ids.ourMessage())) })
+		p99s = append(p99s, p99)
+		return rate
+	}
+	theirRate := func() float64 {
+		db, q := theirQueue(e.backlog, e.ids)
+		defer db.Close()
+		rate, _ := load(e.writers, e.total, func() { check(q.Send(ctx, e.ids.theirMessage())) })
+		return rate
+	}
+	ratio, ours, theirs := compare(5, ourRate, theirRate)
+	work := fmt.Sprintf("Enqueue ÷ goqite: %d writing, backlog %d, %s keys", e.writers, e.backlog, e.keys)
+	row(work, ratio, "%.0f/s against %.0f/s; p99 %.1f ms", ours, theirs, median(p99s)*1000)
+}
+
+const drainBacklog = 100_000
+
+func ourDrain() (perSecond float64) {
+	store, q := ourQueue(drainBacklog, randomID)
+	defer store.Close()
+	deliver := func(context.Context, outbox.Entry[boards.Result]) outbox.Outcome { return outbox.Deliver() }
+	delivered := 0
+	elapsed := seconds(func() { delivered = must(q.Flush(ctx, deliver)) })
+	return float64(delivered) / elapsed
+}
+
+// theirDrain takes only the first messages, since all of them would take over a minute.
+func theirDrain() (perSecond float64) {
+	const sample = 5000
+	db, q := theirQueue(drainBacklog, randomID)
+	defer db.Close()
+	perSecond, _ = load(1, sample, func() {
+		message := must(q.Receive(ctx))
+		check(json.Unmarshal(message.Body, new(boards.Result)))
+		check(q.Delete(ctx, message.ID))
+	})
+	return perSecond
 }

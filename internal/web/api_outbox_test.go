@@ -112,7 +112,9 @@ func TestAFlushOutlivesItsCaller(t *testing.T) {
 
 		s.leaveDuringDelivery(route)
 
-		Eventually(t, "all to be delivered", func() bool { return Must(s.app.Results.Stats(t.Context())).Delivered == 3 })
+		Eventually(t, "all to be delivered", func() bool {
+			return Must(s.app.Results.Stats(t.Context())).Delivered == 3
+		})
 	}
 }
 

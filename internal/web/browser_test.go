@@ -75,13 +75,15 @@ func (s *site) publishWithMarkup() {
 
 	text := func(value string) string { return `{"type":"text","value":"` + value + `"}` }
 	element := func(tag, properties, value string) string {
-		return `{"type":"element","tagName":"` + tag + `","properties":{` + properties + `},"children":[` + text(value) + `]}`
+		return `{"type":"element","tagName":"` + tag + `","properties":{` + properties +
+			`},"children":[` + text(value) + `]}`
 	}
 	const spoiler = `"className":"spoiler"`
+	link := element("a", `"href":"https://x.test/"`, "here")
 	page := strings.NewReplacer(
 		text("FIRST"), text("Who did it: ")+","+element("span", spoiler, "the butler"),
 		text("SECOND"), text("Where: ")+","+element("span", spoiler, "the library"),
-		text("THIRD"), element("em", "", "Rhyme")+","+text(" from ")+","+element("a", `"href":"https://x.test/"`, "here"),
+		text("THIRD"), element("em", "", "Rhyme")+","+text(" from ")+","+link,
 	).Replace(string(Must(io.ReadAll(resp.Body))))
 	s.Site.Break(fixtures.Fault{Path: "/crosswords/", Body: page})
 }

@@ -18,7 +18,7 @@ import (
 	. "github.com/miniwatch/miniwatch/internal/base/testkit"
 )
 
-var screenshots = flag.String("screenshots", "", "with FULL_TESTS, save pictures and prints of each page in this folder")
+var screenshots = flag.String("screenshots", "", "with FULL_TESTS, save pictures and prints of each page here")
 
 // browser is one tab of Chromium.
 type browser struct {
