@@ -71,9 +71,16 @@ func (m *Monitor) Watch(ctx context.Context) error {
 		return errNoCheck
 	}
 	m.init()
+	var lastReading time.Time
 	for ctx.Err() == nil {
-		now := m.Now()
+		now := m.Now().UTC()
 		due, trigger := m.Schedule.Next(m.State(ctx), now)
+		// If the clock was set back, the last run may be older than its date says.
+		if due.After(now) && clock.Ahead(lastReading, now) {
+			due = now
+			trigger = Extra
+		}
+		lastReading = now
 		if due.After(now) {
 			m.nap(ctx, due.Sub(now))
 			continue

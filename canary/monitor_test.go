@@ -185,3 +185,14 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		Equal(t, "checks in a week with no schedule and no history", checks, 2)
 	})
 }
+
+func TestChecksWhenAFastClockIsSetRightAfterItsLastRun(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.until("2027-01-05T00:00:00Z", "scheduled 01-04 06:17")
+		w.jump.Store(int64(6 * 24 * time.Hour))
+		w.until("2027-01-12T00:00:00Z", "scheduled 01-11 06:17")
+		// That run was a week ago, but its date has come and gone, so the history cannot show it.
+		w.jump.Store(0)
+		w.until("2027-01-13T00:00:00Z", "extra 01-12 00:17")
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch/fixtures"
+	"github.com/miniwatch/miniwatch/internal/base/clock"
 )
 
 // longestSkew is how fast the daemon's clock can be.
@@ -23,7 +24,22 @@ func (y *year) setClock(skew time.Duration) {
 	wasWrong := y.skew.Swap(int64(skew)) != 0
 	if wasWrong || skew != 0 {
 		y.clockChanges = append(y.clockChanges, time.Now())
+		y.skews = append(y.skews, skew)
 	}
+}
+
+// seemsMadeAt returns when the daemon must take a check to have been made. If its clock was
+// fast then, and never went back to before that time, nothing shows that the time was wrong.
+func (y *year) seemsMadeAt(checked time.Time) time.Time {
+	stamp := checked
+	for i, changed := range y.clockChanges {
+		if !changed.After(checked) {
+			stamp = checked.Add(max(y.skews[i], 0))
+		} else if clock.Ahead(stamp, changed.Add(y.skews[i])) {
+			return checked
+		}
+	}
+	return stamp
 }
 
 func (y *year) mend() {

@@ -62,7 +62,8 @@ type year struct {
 	winners           map[string]float64 // elapsed time by puzzle id
 	requests, busiest int
 	clockChanges      []time.Time
-	listings          sync.Map // the minutes, on the daemon's clock, in which Crosshare served a listing
+	skews             []time.Duration // after each of clockChanges
+	listings          sync.Map        // the minutes, on the daemon's clock, in which Crosshare served a listing
 	checks            scheduledChecks
 }
 
@@ -201,7 +202,7 @@ func (y *year) checkMondays() {
 	checks := y.checks.all()
 	last := y.start
 	for _, at := range append(checks, time.Now()) {
-		if at.Sub(last) > longestGap {
+		if at.Sub(y.seemsMadeAt(last)) > longestGap {
 			y.t.Errorf("no scheduled check from %s to %s", last, at)
 		}
 		last = at
