@@ -69,6 +69,7 @@ const (
 	TokenExpiring    Kind = "token_expiring"
 	AlertUndelivered Kind = "alert_undelivered"
 	SenderStuck      Kind = "sender_stuck"
+	ResendOwed       Kind = "resend_owed"
 	IDChanged        Kind = "id_changed"
 )
 

@@ -348,3 +348,12 @@ func TestClientThatIsNotSetUpSaysSo(t *testing.T) {
 		Fails(t, err, "scraper.New")
 	}
 }
+
+func TestAnErrorPageThatHoldsAPuzzleIsNotQuoted(t *testing.T) {
+	onSite(t, func(t *testing.T, site *fixtures.Crosshare, client *scraper.Client) {
+		site.Break(fixtures.Fault{Status: http.StatusForbidden, Body: `{"grid":["SECRET"]}`})
+		_, err := client.Newest(t.Context())
+		Fails(t, err, "refused us")
+		Equal(t, "the solution is quoted", strings.Contains(err.Error(), "SECRET"), false)
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -89,12 +90,14 @@ func (r *response) outage(now time.Time) *Error {
 	return failure
 }
 
-// excerpt quotes the start of the body, unless that may be a puzzle file.
+var puzzleWords = regexp.MustCompile(`(?i)grid|clue|ACROSS&DOWN`)
+
+// excerpt quotes the start of the body, unless that may hold a puzzle.
 func (r *response) excerpt() string {
-	if r.status < http.StatusMultipleChoices {
+	start := r.body[:min(len(r.body), 500)]
+	if r.status < http.StatusMultipleChoices || puzzleWords.Match(start) {
 		return http.StatusText(r.status)
 	}
-	start := r.body[:min(len(r.body), 500)]
 	return strconv.Quote(text.Clip(string(start), 120))
 }
 

@@ -95,7 +95,7 @@ func (cmd canaryCmd) check(c *cli, a *app.App, job actionsJob) error {
 }
 
 func (cmd canaryCmd) replay(c *cli, a *app.App, job actionsJob) error {
-	recording, err := readRecording(cmd.Replay)
+	recording, err := awaitRecording(c.ctx, cmd.Replay)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/miniwatch/miniwatch/internal/app"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/outbox/boards"
 	"github.com/miniwatch/miniwatch/scraper"
@@ -104,7 +105,8 @@ func (c *cli) open(adjust ...func(*app.Config)) (*app.App, error) {
 	for _, change := range adjust {
 		change(&config)
 	}
-	c.app, err = app.New(config)
+	// This reads the file of --app, which may be a pipe.
+	c.app, err = disk.Await(c.ctx, func() (*app.App, error) { return app.New(config) })
 	return c.app, err
 }
 

@@ -51,6 +51,9 @@ func (outboxFlushCmd) Run(c *cli) error {
 	if err != nil {
 		return err
 	}
+	if flushed.Resent > 0 {
+		note("%s", flushed)
+	}
 	var failure error
 	if flushed.Pending > 0 {
 		failure = fail.New(miniwatch.Incomplete,

@@ -66,6 +66,9 @@ func entryRow(entry app.Entry) []string {
 	if earlier := entry.Replaces; earlier != nil {
 		state += "; replaces " + describeSolve(earlier.ElapsedMs, earlier.Completion)
 	}
+	if !entry.ResendAt.IsZero() {
+		state += "; needs one more flush after " + text.Stamp(entry.ResendAt) + ", as an older result may land late"
+	}
 	result := entry.Result
 	return []string{
 		strconv.FormatInt(entry.ID, 10),

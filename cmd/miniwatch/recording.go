@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -9,6 +10,11 @@ import (
 	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 )
+
+// awaitRecording is for a file that a person named, which may be a pipe.
+func awaitRecording(ctx context.Context, path string) (*evidence.Recording, error) {
+	return disk.Await(ctx, func() (*evidence.Recording, error) { return readRecording(path) })
+}
 
 func readRecording(path string) (*evidence.Recording, error) {
 	file, err := os.Open(path)

@@ -20,7 +20,7 @@ func (replayCmd) Help() string {
 }
 
 func (cmd replayCmd) Run(c *cli) error {
-	recording, err := readRecording(cmd.File)
+	recording, err := awaitRecording(c.ctx, cmd.File)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (cmd showCmd) Run(c *cli) error {
 	}
 	when := cmd.When.String()
 	if a.Puzzles.IsFile(when) {
-		p, err := puzzle.ReadFile(when)
+		p, err := a.Puzzles.ReadFile(c.ctx, when)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/text"
 )
 
@@ -37,21 +38,9 @@ func readSecret(ctx context.Context, prompt string) (string, error) {
 		return "", err
 	}
 	note("%s", prompt)
-	type answer struct {
-		line []byte
-		err  error
-	}
-	typed := make(chan answer, 1)
-	go func() {
-		line, err := term.ReadPassword(terminal)
-		typed <- answer{line: line, err: err}
-	}()
-
-	select {
-	case answer := <-typed:
-		return string(answer.line), answer.err
-	case <-ctx.Done():
+	line, err := disk.Await(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
+	if ctx.Err() != nil {
 		_ = term.Restore(terminal, before) // ReadPassword is still waiting, with the echo off
-		return "", ctx.Err()
 	}
+	return string(line), err
 }

@@ -18,8 +18,16 @@ import (
 
 func TestFirstSignalEndsAWaitOnAPipe(t *testing.T) {
 	t.Parallel()
+	commands := [][]string{
+		{"submit", "--file", "-"},
+		{"boards", "login"},
+		{"show", "/dev/stdin"},
+		{"submit", "/dev/stdin"},
+		{"canary", "--replay", "/dev/stdin"},
+		{"canary", "--app", "/dev/stdin"},
+	}
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
-		for _, args := range [][]string{{"submit", "--file", "-"}, {"boards", "login"}} {
+		for _, args := range commands {
 			w := newWorld(t.Cleanup, t.TempDir(), time.Now)
 			var stderr strings.Builder
 			cmd := w.command(args...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/disk"
 	"github.com/miniwatch/miniwatch/internal/base/lazy"
 	"github.com/miniwatch/miniwatch/scraper"
 	"github.com/miniwatch/miniwatch/scraper/archive"
@@ -50,16 +51,6 @@ func (p *Puzzles) Gaps(ctx context.Context) (archive.Gaps, error) {
 	return store.Gaps(ctx)
 }
 
-// Around returns the nearest days before and after date that may have a mini.
-// Each is zero if there is none. It makes no request.
-func (p *Puzzles) Around(ctx context.Context, date puzzle.Date) (before, after puzzle.Date, err error) {
-	store, err := p.archive.Get(ctx)
-	if err != nil {
-		return puzzle.Date{}, puzzle.Date{}, err
-	}
-	return store.Around(ctx, date)
-}
-
 // Puzzle returns the puzzle that a typed WHEN names.
 func (p *Puzzles) Puzzle(
 	ctx context.Context, when string, mode archive.Mode,
@@ -99,6 +90,11 @@ func (p *Puzzles) IsFile(arg string) bool {
 	}
 	isLink := strings.Contains(arg, "://")
 	return formatOf(arg) != "" && !isLink
+}
+
+// ReadFile reads a puzzle file, which may be a pipe.
+func (p *Puzzles) ReadFile(ctx context.Context, path string) (*puzzle.Puzzle, error) {
+	return disk.Await(ctx, func() (*puzzle.Puzzle, error) { return puzzle.ReadFile(path) })
 }
 
 // formatOf returns the format that a file's extension names, or "".

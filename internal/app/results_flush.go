@@ -34,13 +34,26 @@ type Flushed struct {
 	Delivered, Rejected int
 	// Pending are still queued or held.
 	Pending int
+	// Resent were delivered before, and are not in the batch.
+	Resent int
 }
 
 // String says what the flush did, for a person.
 func (f Flushed) String() string {
-	if f.Len() == 0 {
+	resent := "Sent " + text.Count(f.Resent, "delivered result") + " once more."
+	switch {
+	case f.Len() == 0 && f.Resent == 0:
 		return "Nothing was waiting."
+	case f.Len() == 0:
+		return resent
+	case f.Resent == 0:
+		return f.describeBatch()
+	default:
+		return f.describeBatch() + " " + resent
 	}
+}
+
+func (f Flushed) describeBatch() string {
 	sentence := fmt.Sprintf("Delivered %d of %s", f.Delivered, text.Count(f.Len(), "result"))
 	if f.Rejected > 0 {
 		sentence += fmt.Sprintf("; %d rejected", f.Rejected)
@@ -64,10 +77,20 @@ func (r *Results) Flush(ctx context.Context) (Flushed, error) {
 		}
 		tried.ids.Add(entry.ID)
 	}
+	before, err := client.Queue().Stats(ctx)
+	if err != nil {
+		return Flushed{}, err
+	}
 	if err := r.send(ctx, client, client.FlushAll); err != nil {
 		return Flushed{}, err
 	}
-	return countFlushed(ctx, tried)
+	after, err := client.Queue().Stats(ctx)
+	if err != nil {
+		return Flushed{}, err
+	}
+	flushed, err := countFlushed(ctx, tried)
+	flushed.Resent = max(before.Resends-after.Resends, 0)
+	return flushed, err
 }
 
 func countFlushed(ctx context.Context, tried Batch) (Flushed, error) {
@@ -85,15 +108,6 @@ func countFlushed(ctx context.Context, tried Batch) (Flushed, error) {
 		}
 	}
 	return flushed, nil
-}
-
-// FlushAll is [Results.Flush], and returns the results in memory.
-func (r *Results) FlushAll(ctx context.Context) (Entries, error) {
-	flushed, err := r.Flush(ctx)
-	if err != nil {
-		return Entries{}, err
-	}
-	return collectEntries(flushed.Entries(ctx))
 }
 
 // send runs flush before it looks for missing ids, so that results which have one do not wait for that.

@@ -37,20 +37,6 @@ func (r *Results) List(ctx context.Context, query OutboxQuery) (EntrySeq, error)
 	return entrySeqOf(client.Queue().Entries(ctx, filter), nil), nil
 }
 
-// Outbox returns the results that are not delivered, or all, in memory.
-func (r *Results) Outbox(ctx context.Context, all bool) (Entries, error) {
-	entries, err := r.List(ctx, OutboxQuery{All: all})
-	if err != nil {
-		return Entries{}, err
-	}
-	return collectEntries(entries)
-}
-
-// Recent returns the results submitted last, delivered ones too, newest first.
-func (r *Results) Recent(ctx context.Context, limit int) (Entries, error) {
-	return r.Entries(ctx, outbox.Filter{NewestFirst: true, Limit: max(limit, 1)})
-}
-
 // Entries returns the results that filter picks, in memory.
 func (r *Results) Entries(ctx context.Context, filter outbox.Filter) (Entries, error) {
 	client, err := r.Boards(ctx)

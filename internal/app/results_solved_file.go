@@ -21,7 +21,7 @@ var completionsBestFirst = []boards.Completion{
 // resultOfFile takes the mini from a puzzle file, and the time and completion too if an app has saved a solve in it.
 func (r *Results) resultOfFile(ctx context.Context, typed Solve, claimed claim) (boards.Result, error) {
 	path := typed.When
-	file, err := puzzle.ReadFile(path)
+	file, err := r.puzzles.ReadFile(ctx, path)
 	if err != nil {
 		return boards.Result{}, err
 	}

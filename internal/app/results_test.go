@@ -88,7 +88,7 @@ func TestPassing404DoesNotStrandAResult(t *testing.T) {
 	Equal(t, "reason", s.Deliver(t.Context(), queued).Entries[0].Reason, "awaiting_id")
 	s.Site.Mend()
 	s.clock.Advance(time.Hour)
-	Equal(t, "state", Must(s.FlushAll(t.Context())).Entries[0].State, "delivered")
+	Equal(t, "delivered", Must(s.Flush(t.Context())).Delivered, 1)
 }
 
 func TestOtherDamagedStoresDoNotBlockResults(t *testing.T) {
@@ -152,6 +152,8 @@ func TestExpiredListingIsRevalidatedBeforeAnIDIsJudged(t *testing.T) {
 	Fails(t, err, "record 1", newID, oldID, "nothing was queued")
 	Equal(t, "date", Must(s.submit(app.Solve{When: newID, Time: "91"})).Result.PublishedOn.String(), "2026-12-15")
 	Equal(t, "requests", len(s.Site.TakeRequests()), 1)
+	_, err = s.submit(app.Solve{When: oldID, Time: "91"})
+	Fails(t, err, "which for 2026-12-15 is "+newID)
 }
 
 func TestTodayJustAfterMidnight(t *testing.T) {
@@ -163,7 +165,7 @@ func TestTodayJustAfterMidnight(t *testing.T) {
 	Fails(t, err,
 		"`miniwatch submit yesterday --time 1:31 --completion hinted`",
 		"`miniwatch submit 2026-12-16 --time 1:31 --completion hinted`")
-	Equal(t, "entries", len(Must(s.Outbox(t.Context(), true)).Entries), 0)
+	Equal(t, "entries", len(Must(s.Entries(t.Context(), outbox.Filter{})).Entries), 0)
 
 	_, err = s.SubmitSolve(t.Context(), "other", app.Solve{When: "2026-12-16", Time: "91"})
 	OK(t, err)
@@ -314,9 +316,8 @@ func TestOutboxInPages(t *testing.T) {
 	Equal(t, "undelivered", page(app.OutboxQuery{}), []int64{3, 4, 5})
 	Equal(t, "first page", page(app.OutboxQuery{All: true, Limit: 3}), []int64{1, 2, 3})
 	Equal(t, "last page", page(app.OutboxQuery{All: true, After: 3, Limit: 3}), []int64{4, 5})
-	Equal(t, "recent", idsOf(Must(s.Recent(ctx, 4))), []int64{5, 4, 3, 2})
 	Equal(t, "as in memory", written(Must(s.List(ctx, app.OutboxQuery{All: true}))),
-		string(Must(json.Marshal(Must(s.Outbox(ctx, true)))))+"\n")
+		string(Must(json.Marshal(Must(s.Entries(ctx, outbox.Filter{})))))+"\n")
 }
 
 func TestListThatBreaksOffIsStillOneObject(t *testing.T) {
@@ -354,6 +355,26 @@ func TestFlushSaysWhatItDid(t *testing.T) {
 	s.World.Boards.Break(refusal)
 	Equal(t, "with some", Must(s.Flush(t.Context())).String(),
 		"Delivered 2 of 4 results; 1 rejected; 1 still waiting, safe in the outbox.")
+}
+
+func TestAResendThatIsOwedIsShown(t *testing.T) {
+	s := newSolverScene(t)
+	s.World.Boards.Break(fixtures.Fault{Drop: true, Times: 1})
+	for _, typed := range []string{"2:00", "1:00"} {
+		Must(s.submit(app.Solve{When: "today", Time: typed}))
+		Must(s.Flush(t.Context()))
+		s.clock.Advance(time.Second)
+	}
+	Equal(t, "a warning before", s.warnsOf(miniwatch.ResendOwed), true)
+
+	s.clock.Advance(outbox.DoubtPeriod)
+	Equal(t, "the flush", Must(s.Flush(t.Context())).String(), "Sent 1 delivered result once more.")
+	Equal(t, "a warning after", s.warnsOf(miniwatch.ResendOwed), false)
+}
+
+func (s solverScene) warnsOf(kind miniwatch.Kind) bool {
+	warnings := Must(s.app.Status.Read(s.t.Context(), "")).Warnings
+	return slices.ContainsFunc(warnings, func(p miniwatch.Problem) bool { return p.Kind == kind })
 }
 
 func TestStandingsAreStoredAtOnceForEachPlayer(t *testing.T) {
@@ -401,18 +422,14 @@ func TestSolvedDays(t *testing.T) {
 func TestStatusNamesASenderThatHoldsTheQueue(t *testing.T) {
 	s := newSolverScene(t)
 	Must(s.submit(app.Solve{When: "today", Time: "91", Offline: true}))
-	isStuck := func() bool {
-		warnings := Must(s.app.Status.Read(t.Context(), "")).Warnings
-		return slices.ContainsFunc(warnings, func(p miniwatch.Problem) bool { return p.Kind == miniwatch.SenderStuck })
-	}
 
 	queue := Must(s.Results.Boards(t.Context())).Queue()
 	delivered := Must(queue.FlushAll(t.Context(), func(context.Context, outbox.Entry[boards.Result]) outbox.Outcome {
-		Equal(t, "stuck at once", isStuck(), false)
+		Equal(t, "stuck at once", s.warnsOf(miniwatch.SenderStuck), false)
 		s.clock.Advance(2 * time.Minute)
-		Equal(t, "stuck two minutes later", isStuck(), true)
+		Equal(t, "stuck two minutes later", s.warnsOf(miniwatch.SenderStuck), true)
 		return outbox.Deliver()
 	}))
 	Equal(t, "delivered", delivered, 1)
-	Equal(t, "stuck afterwards", isStuck(), false)
+	Equal(t, "stuck afterwards", s.warnsOf(miniwatch.SenderStuck), false)
 }

@@ -50,6 +50,11 @@ func (r *Results) SubmitSolve(ctx context.Context, player string, typed Solve) (
 	listings := r.newListingCheck(ctx, typed.Offline)
 	listings.confirm(ctx, result)
 	listings.learnDate(ctx, result)
+	if result.PublishedOn.IsZero() {
+		// With its former day, a withdrawn id is refused as such, and not as unknown.
+		day, _ := r.puzzles.Registry.Find(ctx, result.SourcePuzzleID)
+		result.PublishedOn = day.Date
+	}
 	return r.submit(ctx, player, result)
 }
 
@@ -142,6 +147,9 @@ func whichDay(player string, typed Solve, claimed claim, today puzzle.Date) erro
 	}
 	if typed.CompletedAt != "" {
 		flags += " --completed-at " + claimed.completedAt.Format(time.RFC3339)
+	}
+	if typed.Offline {
+		flags += " --queue-only"
 	}
 	forYesterday := "`miniwatch submit yesterday" + flags + "`"
 	if typed.CompletedAt == "" && today == today.Monday() { // Sunday's mini counts only within its own week

@@ -120,7 +120,7 @@ func (r *StatusReader) recentIDChanges(ctx context.Context) ([]archive.Change, e
 func withDownloads(crosshare watch.Status, stored archive.Summary) watch.Status {
 	if isRefused(stored) && crosshare.Health == watch.Healthy {
 		crosshare.Health = watch.Degraded
-		crosshare.Headline = "Crosshare is refusing miniwatch's downloads"
+		crosshare.Headline = "Downloads from Crosshare are being refused"
 	}
 	return crosshare
 }

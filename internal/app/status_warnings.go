@@ -64,6 +64,10 @@ func (w *warnings) addFor(status Status, now time.Time) {
 	for _, hold := range status.Outbox.Holds {
 		w.addForHold(hold)
 	}
+	if resends := status.Outbox.Resends; resends > 0 && !status.DaemonRunning {
+		w.add(miniwatch.ResendOwed, "%s must be sent once more, as an older result may have landed later; "+
+			"run `miniwatch outbox flush` five minutes after the last submit", text.Count(resends, "delivered result"))
+	}
 	w.addForSender("results", status.Outbox.Sender)
 	if needNewer > 0 {
 		w.add(outbox.ReasonNewerVersion,

@@ -161,7 +161,7 @@ func describeCrosshare(verdict canary.Verdict) string {
 	case verdict.Kind == miniwatch.Unreachable:
 		return "Crosshare cannot be reached"
 	case verdict.Kind == miniwatch.Refused:
-		return "Crosshare is refusing miniwatch"
+		return "Requests to Crosshare are being refused"
 	case verdict.Kind == miniwatch.Stale:
 		return "Crosshare has stopped publishing minis"
 	case verdict.Kind == miniwatch.Internal:

@@ -138,3 +138,18 @@ func TestDateAloneIsDeliveredOnceCrosshareIsBack(t *testing.T) {
 		Equal(t, "on the server", w.Boards.Results("Solver")[fixtures.Daily(time.Now()).ID].ElapsedMs, 91000)
 	})
 }
+
+func TestStandingsFollowWhatACommandDelivered(t *testing.T) {
+	inWorld(t, "2026-11-10T09:00:00Z", func(t *testing.T, w *world) {
+		w.Join(t, w.App)
+		time.Sleep(time.Hour + time.Second)
+		command := Must(app.New(w.Config))
+		Must(command.Results.SubmitSolve(t.Context(), "", app.Solve{When: "today", Time: "91"}))
+		Equal(t, "delivered", Must(command.Results.Flush(t.Context())).Delivered, 1)
+		OK(t, command.Close())
+
+		time.Sleep(2 * poll)
+		stored := Must(w.App.Results.StoredStandings(t.Context()))
+		Equal(t, "clean solves", stored[0].Boards[0].MyWeekly.CleanSolves, 1)
+	})
+}

@@ -27,6 +27,7 @@ type delivery struct {
 	lookedUp   []puzzle.Date
 	lookedUpAt time.Time
 
+	deliveredInAll   int
 	standingsAt      time.Time
 	standingsChanged bool
 }
@@ -41,9 +42,17 @@ func (d *delivery) step(ctx context.Context) error {
 		return err
 	}
 	if delivered > 0 {
-		d.standingsChanged = true
 		d.log.Info("delivered results", "count", delivered)
 	}
+	// The count also shows what a command has delivered.
+	stats, err := client.Queue().Stats(ctx)
+	if err != nil {
+		return err
+	}
+	if delivered > 0 || stats.Delivered != d.deliveredInAll {
+		d.standingsChanged = true
+	}
+	d.deliveredInAll = stats.Delivered
 	if err := d.findIDs(ctx, client); err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func TestBlockedDownloadsShow(t *testing.T) {
 
 		Contains(t, s.get("/metrics"), `miniwatch_downloads_blocked{cause="`+cause+`"} 1`)
 		if cause == "refused" {
-			Contains(t, s.page(200, "/"), `class="hero degraded"`, "Crosshare is refusing miniwatch&#39;s downloads")
+			Contains(t, s.page(200, "/"), `class="hero degraded"`, "Downloads from Crosshare are being refused")
 		}
 	}
 }

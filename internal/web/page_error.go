@@ -100,7 +100,7 @@ func explainCrosshare(failure *scraper.Error) explanation {
 		told.StillWorks = "Nothing is broken, and the other days open as usual."
 		told.PackURL = failure.URL
 	case miniwatch.Refused:
-		told.Heading = "Crosshare is refusing miniwatch"
+		told.Heading = "Requests to Crosshare are being refused"
 		told.Happened = sentence(failure.Detail)
 	case miniwatch.Unreachable:
 		told.Heading = "Crosshare cannot be reached"

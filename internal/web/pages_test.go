@@ -172,7 +172,7 @@ func TestErrorPagesAreForPeople(t *testing.T) {
 		{"/puzzles/2026-12-16", 404, []string{"has not begun"}},
 		{"/puzzles/2026-10-01", 503, []string{"cannot be reached", "status 501", "Stored puzzles still open"}},
 		{"/puzzles/2026-09-01", 502, []string{"could not be read", "Newest stored mini"}},
-		{"/puzzles/2026-08-01", 502, []string{"Crosshare is refusing miniwatch"}},
+		{"/puzzles/2026-08-01", 502, []string{"Requests to Crosshare are being refused"}},
 	} {
 		page := s.page(tt.status, tt.path)
 		Contains(t, page, append(tt.says, "Status page")...)

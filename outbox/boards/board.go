@@ -57,7 +57,7 @@ func ParseRankingMode(s string) (RankingMode, error) {
 	case "total":
 		return TotalTime, nil
 	}
-	return "", fail.Usage("a board is ranked by average_time, fastest_time or total_time, not %.30q", s)
+	return "", fail.Usage("a board is ranked by average, fastest or total time, not %.30q", s)
 }
 
 // Label names the mode for a person, as "total time".

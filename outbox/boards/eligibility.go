@@ -88,7 +88,7 @@ func checkFields(r Result) (Result, error) {
 func checkWeek(r Result) error {
 	if !r.PublishedOn.Valid() {
 		return ineligible("publishedOn is needed, since no stored listing has the puzzle %q; "+
-			"give its date, or list its month first", r.SourcePuzzleID)
+			"give its date, or read its listing with `miniwatch get DATE --refresh`", r.SourcePuzzleID)
 	}
 	if r.completedInWeekOf(r.PublishedOn) {
 		return nil

@@ -59,7 +59,8 @@ func (c *Client) checkOtherID(ctx context.Context, r Result, listedID string) er
 	if err != nil || doubtful {
 		return err
 	}
-	return ineligible("sourcePuzzleId must be Crosshare's id, which for %s is %s, not %q",
+	return ineligible("sourcePuzzleId must be Crosshare's id, which for %s is %s, not %q; "+
+		"if Crosshare has just corrected it, run `miniwatch get %[1]s --refresh` first",
 		r.PublishedOn, listedID, r.SourcePuzzleID)
 }
 

@@ -69,7 +69,8 @@ func (c *Client) outcomeOfFailure(err error) outbox.Outcome {
 	case refusal.is(http.StatusUpgradeRequired):
 		return c.holdForUpgrade(wait)
 	case refusal.is(http.StatusTooManyRequests):
-		hold := outbox.Hold(outbox.ThisGroup, refusal.Code, rateLimitDetail, wait)
+		detail := "the server asked for no more writes before " + refusal.RetryAt.UTC().Format(time.RFC3339)
+		hold := outbox.Hold(outbox.ThisGroup, refusal.Code, detail, wait)
 		return hold.With(holdFacts{AskedToWait: true})
 	case refusal.asksToWait():
 		return retry(refusal).After(wait)

@@ -114,12 +114,7 @@ func (c *Conn) transact(ctx context.Context, begin string, fn func(*Conn) error)
 			_ = c.Exec("ROLLBACK") // fails only if SQLite has rolled back already
 		}
 	}()
-	stmt, err := c.prepare(begin)
-	if err != nil {
-		return err
-	}
-	// BEGIN may wait for another process, so it alone can be cancelled.
-	if _, err := stmt.ExecContext(ctx); err != nil {
+	if err := c.begin(ctx, begin); err != nil {
 		return err
 	}
 	if err := fn(c); err != nil {
@@ -132,12 +127,17 @@ func (c *Conn) transact(ctx context.Context, begin string, fn func(*Conn) error)
 	return nil
 }
 
-// Widen gives the connection a 64 MB page cache until narrow is called. A
-// transaction that outgrows its cache writes the same pages out again and again.
-func (c *Conn) Widen() (narrow func()) {
-	// Only speed depends on these. A pragma acts when it is prepared, so they are not kept.
-	_, _ = c.conn.ExecContext(context.Background(), "PRAGMA cache_size = -65536")
-	return func() { _, _ = c.conn.ExecContext(context.Background(), "PRAGMA cache_size = -2000") }
+// begin waits for another process's write in several turns, since SQLite's own
+// wait cannot be cancelled. Together they outlast the largest write that we make.
+func (c *Conn) begin(ctx context.Context, statement string) error {
+	const turns = 6
+	for turn := 1; ctx.Err() == nil; turn++ {
+		err := c.Exec(statement)
+		if !isBusy(err) || turn == turns {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 func (c *Conn) close() error {

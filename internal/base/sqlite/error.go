@@ -29,6 +29,11 @@ func explain(path string, err error) error {
 	return &miniwatch.StorageError{Path: path, Cause: causeOf(failure), Err: err}
 }
 
+func isBusy(err error) bool {
+	failure, fromSQLite := errors.AsType[*driver.Error](err)
+	return fromSQLite && causeOf(failure) == miniwatch.Locked
+}
+
 func causeOf(failure *driver.Error) miniwatch.StorageCause {
 	const primaryCode = 0xff // the higher bits only add detail
 	switch failure.Code() & primaryCode {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/miniwatch/miniwatch"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
@@ -170,4 +171,18 @@ func TestANilOrClosedDatabaseGivesAnError(t *testing.T) {
 	for _, db := range []*sqlite.DB{nil, closed} {
 		Fails(t, db.Exec(t.Context(), "DELETE FROM things"), "not open")
 	}
+}
+
+// The largest file that submit takes can keep the lock for longer than SQLite waits at a time.
+func TestAWriteOutwaitsALongOne(t *testing.T) {
+	t.Parallel()
+	path := stored(t)
+	long, short := open(t, path, first), open(t, path, first)
+	var waiting sync.WaitGroup
+	OK(t, long.Write(t.Context(), func(*sqlite.Conn) error {
+		waiting.Go(func() { OK(t, short.Exec(t.Context(), "INSERT INTO things VALUES ('b')")) })
+		time.Sleep(time.Duration(Size(100, 32_000)) * time.Millisecond)
+		return nil
+	}))
+	waiting.Wait()
 }
