@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -103,5 +104,20 @@ func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 		linked := strings.Join(links[module+folder], "\n")
 		Contains(t, linked, "fmt/")
 		Equal(t, folder+" links", regexp.MustCompile(`.*(`+banned+`).*`).FindString(linked), "")
+	}
+}
+
+func TestTheImageIsBuiltFromEveryPackageThatTheProgramNeeds(t *testing.T) {
+	t.Parallel()
+	allowed := strings.Fields(read(".dockerignore"))
+	for _, linked := range goList("Deps")[module+"cmd/miniwatch/"] {
+		folder, isOurs := strings.CutPrefix(linked, module)
+		if !isOurs {
+			continue
+		}
+		top, _, _ := strings.Cut(folder, "/")
+		if !slices.Contains(allowed, "!"+cmp.Or(top, "*.go")) {
+			t.Errorf(".dockerignore leaves out %s", linked)
+		}
 	}
 }
