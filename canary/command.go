@@ -57,6 +57,9 @@ func (c *crosshareCheck) runCommand(ctx context.Context, report *appReport) {
 	err = c.config.Command.run(ctx, environment, &output)
 	trouble := relay.stop()
 	if err == nil {
+		if !relay.wasAsked {
+			report.note("the command asked CROSSHARE_URL for nothing, so check that it takes the site's address from there")
+		}
 		return
 	}
 

@@ -27,9 +27,10 @@ type relay struct {
 	cancel context.CancelFunc
 
 	// mu lets one request at a time use the visit.
-	mu    sync.Mutex
-	visit visit
-	sent  int
+	mu       sync.Mutex
+	visit    visit
+	sent     int
+	wasAsked bool
 	// trouble is the first failure of our own that the command met.
 	trouble error
 }
@@ -63,6 +64,7 @@ func (r *relay) fetch(ctx context.Context, path string) {
 	if ctx.Err() != nil {
 		return
 	}
+	r.wasAsked = true
 	if r.sent == maxRelayed && !r.visit.hasAsked(path) {
 		r.noteTrouble(errTooManyRequests)
 		return

@@ -156,7 +156,7 @@ func describeCrosshare(verdict canary.Verdict) string {
 	switch {
 	case verdict.Status == canary.Pass:
 		return "Crosshare is healthy"
-	case verdict.Status == canary.Degraded:
+	case verdict.Status == canary.Degraded && slices.ContainsFunc(verdict.Stages, isBrokenRoute):
 		return "Crosshare has broken one of miniwatch's own ways to read it"
 	case verdict.Kind == miniwatch.Unreachable:
 		return "Crosshare cannot be reached"
@@ -169,4 +169,9 @@ func describeCrosshare(verdict canary.Verdict) string {
 	default:
 		return "Crosshare can no longer be read by miniwatch"
 	}
+}
+
+// isBrokenRoute reports whether a stage found fault with one of our own ways to read the site.
+func isBrokenRoute(stage canary.Stage) bool {
+	return stage.Status == canary.Degraded && stage.Name != "app"
 }

@@ -160,7 +160,7 @@ func (f *puzFile) writeSolution(p *Puzzle) error {
 		}
 		letters, fits := f.encodeCell(cell)
 		if !fits {
-			return needsIPuz("the cell at %s", p.place(i))
+			return needsIPuz("the cell at %s, as a cell must be Latin-1, or ASCII if any text is not", p.place(i))
 		}
 		f.solution = append(f.solution, letters[0])
 		if len(letters) > 1 {
