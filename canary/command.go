@@ -58,7 +58,7 @@ func (c *crosshareCheck) runCommand(ctx context.Context, report *appReport) {
 	trouble := relay.stop()
 	if err == nil {
 		if !relay.wasAsked {
-			report.note("the command asked CROSSHARE_URL for nothing, so check that it takes the site's address from there")
+			report.note("the command asked CROSSHARE_URL for nothing, so check that it uses that address")
 		}
 		return
 	}

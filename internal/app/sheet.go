@@ -16,7 +16,7 @@ type Sheet struct {
 	// Formats are the kinds of file that can hold the puzzle.
 	Formats []puzzle.Format
 	Nearby  Nearby
-	// Pack is the newer mini that this one stands in for, if Crosshare shows that only to a pack's buyers.
+	// Pack is the newer mini that this one stands in for, if Crosshare withholds that as part of a pack.
 	Pack *scraper.Entry
 }
 

@@ -96,7 +96,7 @@ func explainCrosshare(failure *scraper.Error) explanation {
 	switch failure.Kind {
 	case miniwatch.Withheld:
 		told.Heading = "This mini is part of a pack"
-		told.Happened = "Crosshare shows it only to those who have bought the pack, so miniwatch cannot download it."
+		told.Happened = "Crosshare withholds the puzzles of a pack, so miniwatch cannot download it."
 		told.StillWorks = "Nothing is broken, and the other days open as usual."
 		told.PackURL = failure.URL
 	case miniwatch.Refused:

@@ -81,7 +81,7 @@ func TestCellsThatNeedIPuz(t *testing.T) {
 	p = tiny()
 	p.Rows[1][0] = "Š"
 	_, err := p.Encode(puzzle.Puz)
-	Fails(t, err, "the cell at row 2, column 1; use ipuz")
+	Fails(t, err, "the cell at row 2, column 1, as a cell must be Latin-1")
 }
 
 func TestTextOfVersion1(t *testing.T) {
