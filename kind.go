@@ -16,7 +16,7 @@ const (
 	Refused Kind = "refused"
 	// NotFound is something that does not exist, or is not stored.
 	NotFound Kind = "not_found"
-	// Withheld is a puzzle that Crosshare shows only to the buyers of a pack.
+	// Withheld is a puzzle that Crosshare withholds, as it is part of a pack.
 	Withheld Kind = "withheld"
 	// Markup is an answer that was fetched but not understood.
 	Markup Kind = "markup"
