@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch"
-	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
 )
@@ -137,40 +136,6 @@ func (h *History) Find(ctx context.Context, id string) (Run, error) {
 	default:
 		return Run{}, fail.Usage("several runs have an id that starts with %.40q; give more of it", id)
 	}
-}
-
-// stateTimes finds the three times of a [State] among the runs whose time can
-// be believed: it is not ahead of the clock (?2), and no run that was recorded
-// after it began more than the slack (?3) before it.
-const stateTimes = `
-WITH believed AS NOT MATERIALIZED (
-	SELECT stamp, started, cause, outcome FROM runs AS run
-	WHERE watch = ?1 AND started <= ?2 AND NOT EXISTS (
-		SELECT 1 FROM runs WHERE watch = ?1 AND stamp > run.stamp AND started < run.started - ?3))
-SELECT
-	(SELECT started FROM believed WHERE cause = 'scheduled' ORDER BY stamp DESC LIMIT 1),
-	(SELECT started FROM believed WHERE outcome = 'pass' ORDER BY stamp DESC LIMIT 1),
-	(SELECT started FROM believed WHERE outcome = 'failing' AND stamp > coalesce(
-		(SELECT stamp FROM runs WHERE watch = ?1 AND outcome = 'pass' ORDER BY stamp DESC LIMIT 1), 0)
-		ORDER BY stamp LIMIT 1)`
-
-// State reads a watch's state as of now.
-func (h *History) State(ctx context.Context, watch string, now time.Time) (State, error) {
-	var state State
-	err := h.db().Snapshot(ctx, func(c *sqlite.Conn) error {
-		runs, err := sqlite.All(c, h.scanRun, selectRuns+latestOfWatch, watch, 1)
-		if err != nil || len(runs) == 0 {
-			return err
-		}
-		state.Last = runs[0]
-		row := c.Row(stateTimes, watch, sqlite.Micros(clock.Horizon(now)), clock.Slack.Microseconds())
-		return row.Scan(
-			sqlite.Time(&state.LastScheduled),
-			sqlite.Time(&state.LastPass),
-			sqlite.Time(&state.FailingSince),
-		)
-	})
-	return state, err
 }
 
 // Purge deletes the runs that started before cutoff, with their evidence, and returns how many.
