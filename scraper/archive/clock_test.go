@@ -112,3 +112,19 @@ func TestAroundPassesOverGaps(t *testing.T) {
 		}
 	})
 }
+
+func TestClockThatIsSetRightDuringARequest(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		setRightAt := time.Now().Add(time.Second)
+		store := w.process(scraper.Config{Now: func() time.Time {
+			if time.Now().Before(setRightAt) {
+				return time.Now().Add(fiveDays)
+			}
+			return time.Now()
+		}})
+		w.site.SetLatency(3 * time.Second)
+
+		freshness := Must(store.Listing(t.Context(), december, archive.Default)).Freshness
+		Equal(t, "it is dated in the future", freshness.FetchedAt.After(time.Now()), false)
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/miniwatch/miniwatch"
+	"github.com/miniwatch/miniwatch/internal/base/clock"
 	"github.com/miniwatch/miniwatch/internal/base/fail"
 	"github.com/miniwatch/miniwatch/internal/base/minis"
 	"github.com/miniwatch/miniwatch/internal/base/sqlite"
@@ -160,11 +161,15 @@ func (a *Archive) Remember(ctx context.Context, listing *scraper.Listing) error 
 }
 
 func (a *Archive) saveListing(ctx context.Context, listing *scraper.Listing) error {
+	fetched := listing.FetchedAt
+	if clock.Ahead(fetched, a.now()) { // the clock was set back during the request
+		fetched = a.now()
+	}
 	r := reading{
 		month:   listing.Month,
-		fetched: listing.FetchedAt,
+		fetched: fetched,
 		served:  listing.ServedAt,
-		expires: listing.FetchedAt.Add(listing.MaxAge),
+		expires: fetched.Add(listing.MaxAge),
 		etag:    listing.ETag,
 		drifted: listing.Drift != nil,
 	}
@@ -173,7 +178,7 @@ func (a *Archive) saveListing(ctx context.Context, listing *scraper.Listing) err
 		if err != nil {
 			return err
 		}
-		r.entries = append(r.entries, readEntry{Entry: entry, doc: doc, firstSeen: listing.FetchedAt})
+		r.entries = append(r.entries, readEntry{Entry: entry, doc: doc, firstSeen: fetched})
 	}
 	if err := r.check(); err != nil {
 		return fail.Mark(miniwatch.Usage, err)
